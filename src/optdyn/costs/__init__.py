@@ -1,0 +1,1 @@
+"""Costs, one to a file."""

@@ -1,0 +1,1 @@
+"""One folder per experiment: its parameters, claims, figures and report section."""

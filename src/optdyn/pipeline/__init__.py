@@ -1,0 +1,1 @@
+"""What the workflow runs: notebooks, aggregation, figures, the report and the check."""

@@ -1,0 +1,1 @@
+"""Predict-then-learn comparison of optimizers on a table."""

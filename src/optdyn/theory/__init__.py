@@ -1,0 +1,1 @@
+"""Lyapunov functions, certificates, regret and the Adam ODE."""
