@@ -1,0 +1,95 @@
+"""Claims, and the verdicts that an experiment's tables give on them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Tables: TypeAlias = Mapping[str, "DataFrame"]
+
+
+class Verdict(StrEnum):
+    """Whether a claim holds in full, holds with a qualification, or does not hold."""
+
+    REPRODUCED = "reproduced"
+    CAVEAT = "caveat"
+    NOT_REPRODUCED = "not_reproduced"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict with the test that decided it, what was measured, and why it is not a plain pass.
+
+    The three texts are plain: the report reads no Markdown or maths in them.
+    """
+
+    verdict: Verdict
+    criterion: str
+    evidence: str
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        if self.verdict not in list(Verdict):
+            raise ValueError(f"verdict is {self.verdict!r}; choose from {', '.join(Verdict)}")
+        object.__setattr__(self, "verdict", Verdict(self.verdict))
+
+
+Judge: TypeAlias = Callable[[Tables, Any], Finding]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement, where it is made, and the function of (tables, params) that judges it."""
+
+    id: str
+    statement: str
+    source: str
+    headline: bool
+    function: Judge
+
+    def __call__(self, tables: Tables, params: Any) -> Finding:
+        finding = self.function(tables, params)
+        if not isinstance(finding, Finding):
+            raise TypeError(f"claim {self.id} returned {finding!r}; it must return a Finding")
+        return finding
+
+
+def claim(
+    id: str, *, statement: str, source: str, headline: bool = False
+) -> Callable[[Judge], Claim]:
+    """Declare the decorated function to be the judge of a claim.
+
+    A `headline` claim opens the report, unless it is a poster's and plainly reproduced.
+
+    >>> @claim("U1", statement="The error ends small.", source="My notes")
+    ... def ends_small(tables, params):
+    ...     error = tables["summary"]["error"][-1]
+    ...     verdict = Verdict.REPRODUCED if error < 0.01 else Verdict.NOT_REPRODUCED
+    ...     return Finding(verdict, "last error below 0.01", f"last error {error:.3g}")
+    >>> print(ends_small({"summary": {"error": [1.0, 0.5]}}, None).verdict)
+    not_reproduced
+    """
+    if not isinstance(id, str) or not id.strip():
+        raise ValueError(f"a claim's id must be a string that is not blank, not {id!r}")
+    return lambda function: Claim(id, statement, source, headline, function)
+
+
+def id_order(id: str) -> list[str | int]:
+    """A sort key that puts H2 before H10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", id))]
+
+
+def claims_in(module: ModuleType) -> list[Claim]:
+    """The claims that a module declares, in the order of their ids."""
+    claims: dict[str, Claim] = {}
+    for value in vars(module).values():
+        if isinstance(value, Claim) and claims.setdefault(value.id, value) is not value:
+            raise ValueError(f"{module.__name__} declares claim {value.id} twice")
+    return [claims[id] for id in sorted(claims, key=id_order)]
