@@ -1,0 +1,241 @@
+"""Files as people save them give the clean file's numbers, or an error that names the cause."""
+
+import gzip
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from optdyn.streams import delimited, sources, table
+from optdyn.streams.delimited import TextFormat
+from optdyn.streams.rows import RowReader
+from optdyn.streams.sources import open_table
+
+CLEAN = "day,rain fall,temp\nmon,0.5,12.25\ntue,10.0,-1.5\nwed,3.75,8.0\n"
+EXPECTED = [[0, 0.5, 12.25], [1, 10, -1.5], [2, 3.75, 8]]
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads text, bytes or a frame into lines of [row, features..., target]."""
+
+    def read(data, target="temp", name="data.csv", text=None, **options):
+        if isinstance(data, str | bytes):
+            (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
+            data = tmp_path / name
+        opened = open_table(data, target, TextFormat(**text or {}))
+        read.reader = RowReader(opened, target, **options)
+        parts = [np.column_stack([c.rows, c.features, c.targets]) for c in read.reader.chunks()]
+        return np.concatenate(parts).tolist()
+
+    return read
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": SEMICOLONS,
+    "tabs and decimal commas": SEMICOLONS.replace(";", "\t"),
+    "quoted decimal commas": '"' + SEMICOLONS.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("-1.5\n", "-1.5\r"),
+    "title": "Weather, by day, in short, 2024\n\n" + CLEAN,
+    "padded title": "Weather;;\r\n;;\r\n" + SEMICOLONS,
+    "separator line": "\ufeffsep=;\n" + SEMICOLONS,
+    "blank rows": CLEAN.replace("tue", "\n  \n,,\ntue") + "\n,,\n",
+    "header spelling": CLEAN.replace("rain fall,temp", " Rain_Fall , TEMP "),
+    "spaces": CLEAN.replace(",", ", "),
+    "rows end in a delimiter": CLEAN.replace("\n", ",\n").replace("temp,", "temp"),
+    "header ends in a delimiter": CLEAN.replace("temp", "temp,"),
+    "hash": CLEAN.replace("tue", "#2 tue"),
+    "line break in a cell": CLEAN.replace("tue", '"tue,\nlate"'),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "exponents": CLEAN.replace("10.0", "+1E1"),
+}
+
+
+@pytest.mark.parametrize("content", SAME.values(), ids=SAME)
+def test_a_file_saved_another_way_gives_the_same_numbers(read, content):
+    assert read(content) == EXPECTED
+    assert read(content, features=["rain fall"]) == EXPECTED
+    assert read.reader.rows_skipped == 0
+
+
+REFUSED = {
+    "": "is empty",
+    "a,temp\n": "no rows",
+    "1,2\n3,4\n": "'temp' is not a column; choose from: 1, 2",
+    "Title\n\na,b,c\n1,2,3\n": "choose from: a, b, c",
+    "a,temp,temp\n1,2,3\n": "columns 2 and 3",
+    "a,temp\n1,2\n3\n4,5\n": "2 fields, but near line 3 a row has 1: '3'",
+    "a,temp\n1,2\n3,4\n5,6,7\n": "a row has 3: '5,6,7'",
+    'a,temp\n"1,234",2\n': "'1,234' could hold decimals or thousands",
+    "a;temp\n1.234;2\n987;3\n": "'1.234' could hold decimals or thousands",
+    "a;temp\n1,5;2\n1.234;3\n": "'1.234' is not a number with the decimal mark ','",
+    'a,temp\n1.5,2\n"1,234.5",3\n': "with --decimal, thousands",
+    "a,temp\nabout 1,2\n3,4\n5,6\n": "column 'a', row 1 below the header: 'about 1' is not a",
+    "a,temp\n1,2\n(3),4\n": r"row 2 below the header: '\(3\)'",
+    "a,temp\n1,2\n1_000,4\n": "'1_000' is not a number",
+    "a,temp\n1,2\nno,4\n": "'no' is not a number",
+    "a,temp\n1,yes\n2,maybe\n": "'maybe' is neither yes nor no",
+    "a,temp\n1,2\n1.7e308,4\n": "beyond the limit",
+    "a,temp\n1,warm\n": "holds text, such as 'warm'; choose from: a",
+    "a,temp\nx,1\n": "nothing to predict from",
+    'a,temp,note\n1,2,"open\n3,4,x\n5,6,"y"\n': "quote is not closed",
+    CLEAN + "Total,14.25,18.75\n": "holds totals",
+    "a\x1b[31m,b\n1,2\n": r"a\\x1b\[31m",
+}
+
+
+@pytest.mark.parametrize(("content", "message"), REFUSED.items())
+def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("cell", "decimal", "value"),
+    [
+        ("1,234", ".", 1234),
+        ("1,234", ",", 1.234),
+        ("1.234", ",", 1234),
+        ("1.234", ".", 1.234),
+        ("-1.234.567,5", ",", -1234567.5),
+        ("1\u202f234,5", ",", 1234.5),
+        ("1'234.5", ".", 1234.5),
+        ("0,234", None, 0.234),
+    ],
+)
+def test_the_decimal_option_settles_a_doubtful_number(read, cell, decimal, value):
+    assert read(f"a;temp\n{cell};2\n", decimal=decimal) == [[0, value, 2]]
+
+
+def test_a_number_that_contradicts_the_decimal_option_is_refused(read):
+    with pytest.raises(ValueError, match=r"'1\.5' is not a number with the decimal mark ','"):
+        read("a;temp\n1.5;2\n", decimal=",")
+
+
+def test_text_options(read):
+    assert read("temp\n" + CLEAN, text={"skip_rows": 1}) == EXPECTED
+    assert read("a temp\n1 2\n", text={"delimiter": " "}) == [[0, 1, 2]]
+    for encoding in ("cp1252", "utf-16"):
+        content = CLEAN.replace("tue", "été").encode(encoding)
+        assert read(content, text={"encoding": encoding}) == EXPECTED
+        with pytest.raises(ValueError, match="--encoding"):
+            read(content)
+
+
+def test_cells_far_below_the_top_are_read_with_the_same_care(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 4096)
+    whole_numbers = "a;temp\n" + "1;2\n" * 30_000
+    assert read(whole_numbers + "1,5;2\n")[-1] == [30_000, 1.5, 2]
+    assert read(whole_numbers + "1.5;2\n")[-1] == [30_000, 1.5, 2]
+    with pytest.raises(ValueError, match="row 30,001 below the header: 'oops'"):
+        read(whole_numbers + "oops;2\n")
+    with pytest.raises(ValueError, match="near line 30,002"):
+        read(whole_numbers + "1;2;3\n")
+
+
+def test_a_file_name_is_never_a_pattern(read):
+    read("a,temp\n7,7\n", name="data1.csv")
+    assert read(CLEAN, name="data[1].csv") == read(CLEAN, name="it's *?.csv") == EXPECTED
+
+
+def test_gzip(read):
+    assert read(gzip.compress(CLEAN.encode()), name="data.csv.gz") == EXPECTED
+
+
+@pytest.mark.parametrize("cell", ["", " ", "NA", "n/a", "NaN", "null", "#DIV/0!", "-", "-inf", "?"])
+def test_a_row_with_a_missing_value_is_skipped_and_counted(read, cell):
+    assert read(CLEAN.replace("0.5", cell)) == EXPECTED[1:]
+    assert (read.reader.rows_skipped, read.reader.missing) == (1, {"rain fall": 1})
+
+
+def test_lags_count_the_rows_that_are_skipped(read):
+    content = "a,temp\n1,10\n2,20\n3,30\n,40\n5,\n6,60\n7,70\n"
+    assert read(content, lags=2) == [[2, 3, 20, 10, 30], [5, 6, 40, 40, 60], [6, 7, 60, 40, 70]]
+    assert read.reader.rows_skipped == 4
+
+
+def test_unnamed_columns_are_chosen_by_kind_and_the_rest_explained(read):
+    content = (
+        ",user_id,when,at,price,open,notes,size,temp\n"
+        "0,17,2024-01-02,01.02.2024,$5,Yes,,2,1\n"
+        "1,18,2024-01-03,02.02.2024,$6,no,,3,4\n"
+    )
+    assert read(content) == [[0, 1, 2, 1], [1, 0, 3, 4]]
+    assert list(read.reader.left_out) == ["column 1", "user_id", "when", "at", "price", "notes"]
+    assert read.reader.left_out["price"] == "text, such as '$5'"
+    assert read(content, features=["user_id"]) == [[0, 17, 1], [1, 18, 4]]
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        (["day"], "holds text, such as 'mon'; choose from: rain fall"),
+        (["wind"], "not a column; choose from: day, rain fall, temp"),
+        (["Temp"], "is the target"),
+        (["rain fall", "rain_fall"], "given twice"),
+    ],
+)
+def test_a_wrong_feature_is_refused(read, features, message):
+    with pytest.raises(ValueError, match=message):
+        read(CLEAN, features=features)
+
+
+def test_a_positive_label_makes_a_yes_no_target(read):
+    assert [row[-1] for row in read(CLEAN, target="day", positive="Tue")] == [0, 1, 0]
+    with pytest.raises(ValueError, match="'fri' never occurs"):
+        read(CLEAN, target="day", positive="fri")
+
+
+def test_frames_and_parquet_files_of_any_column_type(read, tmp_path):
+    frame = pd.DataFrame(
+        {
+            "nullable": pd.array([1, None, 3], dtype="Int64"),
+            "single": np.float32([0.1, 1, 2]),
+            "flag": [True, False, False],
+            "exact": [Decimal("0.1"), Decimal("2.0"), Decimal("3.5")],
+            "level": pd.Categorical(["1", "2", "1"]),
+            "when": pd.date_range("2024", periods=3),
+            "nested": [[1], [2], [3]],
+            "temp": ["1.5", "2", "4"],
+        },
+        index=[7, 3, 5],
+    )
+    expected = [[0, 1, float(np.float32(0.1)), 1, 0.1, 1, 1.5], [2, 3, 2, 0, 3.5, 1, 4]]
+    frame.to_parquet(tmp_path / "data[1].parquet")
+    assert read(frame) == read(tmp_path / "data[1].parquet") == expected
+
+
+def test_input_past_a_limit_is_refused_before_it_is_parsed(read, monkeypatch, tmp_path):
+    with pytest.raises(ValueError, match="limit of 500"):
+        read(CLEAN, lags=10**12)
+    monkeypatch.setattr(table, "MAX_ROWS", 2)
+    frame = pd.DataFrame({"temp": [1, 2, 3]})
+    frame.to_parquet(tmp_path / "data.parquet")
+    for data in (CLEAN, frame, tmp_path / "data.parquet"):
+        with pytest.raises(ValueError, match="more than 2 rows"):
+            read(data)
+    monkeypatch.setattr(sources, "MAX_BYTES", 10)
+    with pytest.raises(ValueError, match="is larger than"):
+        read(CLEAN)
+
+
+@settings(max_examples=25, deadline=None)
+@given(
+    values=st.lists(st.tuples(*[st.floats(-1e99, 1e99)] * 2), min_size=1, max_size=8),
+    dialect=st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), (",", ",")]),
+)
+def test_any_numbers_survive_saving_in_any_dialect(tmp_path_factory, values, dialect):
+    path = tmp_path_factory.mktemp("saved") / "data.csv"
+    pd.DataFrame(values, columns=["a", "b"]).to_csv(path, sep=dialect[0], decimal=dialect[1])
+    (chunk,) = RowReader(open_table(path, "b", TextFormat()), "b", decimal=dialect[1]).chunks()
+    assert list(zip(chunk.features[:, 0], chunk.targets, strict=True)) == values
