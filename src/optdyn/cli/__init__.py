@@ -1,0 +1,30 @@
+"""The `optdyn` command. Subcommands import the library only when they run."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from optdyn.cli import certify, replicate, stream
+
+_COMMANDS = {"replicate": replicate, "certify": certify, "stream": stream}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="optdyn",
+        description="Replicate two papers on optimizers as dynamical systems, certify gains, "
+        "or compare optimizers on a table.",
+    )
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, command in _COMMANDS.items():
+        command.configure(
+            subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        )
+    arguments = parser.parse_args(argv)
+    try:
+        return _COMMANDS[arguments.command].run(arguments)
+    except (ValueError, OSError) as error:
+        print(f"optdyn: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,27 @@
+"""Online least squares."""
+
+from optdyn.costs.row_stream import RowStream, row_at
+from optdyn.engine.checks import Floats
+from optdyn.engine.maths import dot
+from optdyn.engine.rehearsal import Now
+from optdyn.engine.rule import Series
+
+
+class LeastSquares(RowStream):
+    """½(features[t]·x − targets[t])². L_t = ‖features[t]‖²."""
+
+    targets: Series
+
+    def value(self, x: Floats, now: Now) -> float:
+        index, row = row_at(self, now)
+        return (dot(row, x) - self.targets[index]) ** 2 / 2
+
+    def gradient(self, x: Floats, now: Now, out: Floats) -> None:
+        index, row = row_at(self, now)
+        residual = dot(row, x) - self.targets[index]
+        for i in range(len(x)):
+            out[i] = residual * row[i]
+
+    def smoothness(self, now: Now) -> float:
+        _, row = row_at(self, now)
+        return dot(row, row)

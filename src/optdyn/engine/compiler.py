@@ -1,0 +1,104 @@
+"""Compiling plain Python functions, with the helpers that they call inlined."""
+
+import hashlib
+import linecache
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+from numba.core import errors
+
+from optdyn.engine import references
+from optdyn.engine.cache import KernelCache
+
+# No fast-math: a run's bytes must not depend on whether its loop was vectorised.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_BOILERPLATE = ("Failed in", "During:", "File ", "Internal error", "Enable logging")
+
+
+class CompileError(TypeError):
+    """Numba could not compile a user's function."""
+
+
+@lru_cache(maxsize=256)
+def kernel(factory: Callable[..., Any], *spec: Any) -> Callable[..., Any]:
+    """Compile the function that `factory(*spec)` returns, once for each hashable `spec`.
+
+    Plain functions that it calls are compiled into it. A kernel made only of optdyn's own code is
+    cached on disk; one with a user's code is compiled in each process.
+    """
+    function = factory(*spec)
+    fingerprint = references.Fingerprint(function)
+    digest = hashlib.sha256(repr((fingerprint.summary, _OPTIONS)).encode()).hexdigest()
+    entry = _with_compiled_helpers(function)
+    # Kernels loaded from different processes must not share a symbol name.
+    entry.__qualname__ = f"{function.__name__}_{digest[:16]}"
+    compiled = numba.njit(entry, nogil=True, **_OPTIONS)
+    if not fingerprint.foreign:
+        compiled._cache = KernelCache(digest)
+        return compiled
+
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
+            raise CompileError(_explain(str(error), fingerprint.foreign)) from None
+
+    return call
+
+
+def _compiled(value: Any, names: tuple[str, ...]) -> Any:
+    if references.is_helper_module(value):
+        stand_in = ModuleType(value.__name__)
+        for name, attribute in references.attributes_of(value, names):
+            remaining = tuple(other for other in names if other != name)
+            setattr(stand_in, name, _compiled(attribute, remaining))
+        return stand_in
+    if not references.is_helper(value):
+        return value
+    if hasattr(value, "compiled_as"):
+        return _compiled(value.compiled_as, names)
+    return _inlined(value, references.Fingerprint(value).summary)
+
+
+@lru_cache(maxsize=1024)
+def _inlined(function: FunctionType, _fingerprint: Any) -> Any:
+    return numba.njit(
+        _with_compiled_helpers(function),
+        forceinline=True,
+        no_cpython_wrapper=True,
+        fastmath=set(getattr(function, "fastmath", ())),
+        **_OPTIONS,
+    )
+
+
+def _with_compiled_helpers(function: FunctionType) -> FunctionType:
+    names = references.names_in(function.__code__)
+    used = references.globals_of(function)
+    if function in [value for value in used.values() if references.is_helper(value)]:
+        raise CompileError(f"{function.__qualname__} calls itself; write it as a loop")
+    scope = function.__globals__ | {name: _compiled(value, names) for name, value in used.items()}
+    cells = tuple(CellType(_compiled(c.cell_contents, names)) for c in function.__closure__ or ())
+    return FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+
+
+def _explain(message: str, functions: list[FunctionType]) -> str:
+    """Cut Numba's pages down to the first line of the user's that they name, and the reason."""
+    message = re.sub(r"\x1b\[\d+m", "", message)
+    lines = (line.strip() for line in message.splitlines())
+    reason = next(line for line in lines if line and not line.startswith(_BOILERPLATE))
+    reason = reason.partition(" of type Self")[0].removesuffix(" found for signature:")[:200]
+    files = {Path(f.__code__.co_filename).name: f.__code__.co_filename for f in functions}
+    places = re.findall(r'File "(.+)", line (\d+)| at (.+) \((\d+)\)| in (.+):(\d+)', message)
+    for place in places:
+        file, line = filter(None, place)
+        if filename := files.get(Path(file).name):
+            source = linecache.getline(filename, int(line)).strip()
+            return f"Numba cannot compile {filename}, line {line}:\n    {source}\n{reason}"
+    code = functions[0].__code__
+    where = f"{code.co_qualname} ({code.co_filename}, line {code.co_firstlineno})"
+    return f"Numba cannot compile {where}:\n{reason}"

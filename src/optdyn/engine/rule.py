@@ -1,0 +1,162 @@
+"""What optimizers, costs and reductions share: checked fields, and methods that compile."""
+
+import dataclasses
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform
+
+import numpy as np
+
+from optdyn.engine import references
+from optdyn.engine.checks import Floats, finite_array, number, require_within
+from optdyn.engine.parameters import Varying
+
+
+class Within(NamedTuple):
+    """Limits a parameter to an interval: `rate: Annotated[Parameter, Within("(0, 1]")]`."""
+
+    interval: str
+
+
+class _Array(NamedTuple):
+    ndim: int
+    per_step: bool = False
+
+
+class _Setting:
+    pass
+
+
+# A parameter is given as a number or a Varying, and is one float inside a compiled method.
+Parameter = Annotated[Any, Within("(-inf, inf)")]
+Positive = Annotated[Any, Within("(0, inf)")]
+NonNegative = Annotated[Any, Within("[0, inf)")]
+Decay = Annotated[Any, Within("[0, 1)")]
+Setting = Annotated[Any, _Setting()]  # Anything else; compiled methods do not see it.
+Vector = Annotated[Any, _Array(1)]
+Matrix = Annotated[Any, _Array(2)]
+Series = Annotated[Any, _Array(1, per_step=True)]
+Rows = Annotated[Any, _Array(2, per_step=True)]
+
+
+@dataclasses.dataclass(frozen=True)
+class Blueprint:
+    """All that a kernel needs to know of a rule: rules with equal blueprints share kernels."""
+
+    scalars: tuple[str, ...]
+    arrays: tuple[str, ...]
+    methods: tuple[tuple[str, Any], ...]
+    user_code: Any  # A fingerprint, so that an edit to a helper or a global makes a new kernel.
+
+    def method(self, name: str) -> Any:
+        """The plain function, or None if the rule does not define it."""
+        return dict(self.methods)[name]
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(dataclasses.field,))
+class Rule:
+    """A frozen dataclass whose compiled methods see its fields, at one step and run, as `self`.
+
+    Fields are kept as given, except arrays, which are copied. None reads as NaN in compiled code.
+    """
+
+    compiled_methods: ClassVar[tuple[str, ...]] = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    if typing.TYPE_CHECKING:
+        scalars: ClassVar[dict[str, float | Varying]]
+        arrays: ClassVar[dict[str, Floats]]
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(cls, frozen=True, eq=False)
+
+    def __post_init__(self) -> None:
+        scalars, arrays = {}, {}
+        for name, (kind, optional) in _field_kinds(type(self)).items():
+            value = getattr(self, name)
+            if isinstance(kind, _Array):
+                arrays[name] = finite_array(name, value, kind.ndim)
+                arrays[name].flags.writeable = False
+            elif isinstance(kind, Within):
+                scalars[name] = (
+                    np.nan if optional and value is None else _checked(name, value, kind)
+                )
+        vars(self).update(arrays, scalars=scalars, arrays=arrays)
+        self.validate()
+        for name, value in self.derived().items():
+            if np.ndim(value):
+                arrays[name] = vars(self)[name] = finite_array(name, value)
+            else:
+                scalars[name] = vars(self)[name] = float(value)
+
+    @classmethod
+    def derive_methods(cls, factory: Callable[..., Any], *sources: str) -> None:
+        """If the class defines one of `sources`, add the methods that `factory` makes from them.
+
+        This is how a family shares code, because compiled methods cannot call `self.method()`.
+        """
+        if any(name in vars(cls) for name in sources):
+            functions = [getattr(cls, name, None) for name in sources]
+            for method in factory(*functions):
+                if method.__name__ not in vars(cls):
+                    # It counts as the code of whoever wrote the class, so that edits are noticed.
+                    method.__module__ = cls.__module__
+                    setattr(cls, method.__name__, method)
+
+    def derived(self) -> dict[str, Any]:
+        """Numbers and arrays worked out once from the fields, for compiled methods to read."""
+        return {}
+
+    def validate(self) -> None:
+        """Raise ValueError for fields that do not fit together. Runs in plain Python."""
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields replaced."""
+        return dataclasses.replace(self, **changes)
+
+    def blueprint(self) -> Blueprint:
+        methods = tuple((name, getattr(type(self), name, None)) for name in self.compiled_methods)
+        foreign = [method for _, method in methods if method and not references.is_ours(method)]
+        user_code = references.Fingerprint(*foreign).summary if foreign else None
+        return Blueprint(tuple(self.scalars), tuple(self.arrays), methods, user_code)
+
+    def per_step_arrays(self) -> dict[str, Floats]:
+        kinds = _field_kinds(type(self))
+        names = [name for name, (kind, _) in kinds.items() if getattr(kind, "per_step", False)]
+        return {name: self.arrays[name] for name in names}
+
+    def first_row_step(self) -> int:
+        """The step that row 0 of the per-step arrays belongs to."""
+        return 0
+
+    def require_method(self, name: str, purpose: str) -> Callable[..., Any]:
+        method = getattr(type(self), name, None)
+        if method is None:
+            raise ValueError(f"{type(self).__name__} has no `{name}` method, which {purpose} needs")
+        return method
+
+
+@cache
+def _field_kinds(cls: Any) -> dict[str, tuple[Any, bool]]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    kinds = {}
+    for field in dataclasses.fields(cls):
+        if field.name in ("scalars", "arrays") or callable(getattr(Rule, field.name, None)):
+            raise ValueError(f"{cls.__name__} cannot have a field named {field.name}")
+        marks = (Within("(-inf, inf)"), *getattr(hints[field.name], "__metadata__", ()))
+        kind = [mark for mark in marks if isinstance(mark, Within | _Array | _Setting)][-1]
+        kinds[field.name] = kind, field.default is None
+    return kinds
+
+
+def _checked(name: str, value: Any, limits: Within) -> float | Varying:
+    if isinstance(value, Varying):
+        require_within(name, value.values.min(), value.values.max(), limits.interval)
+        return value
+    if isinstance(value, dict | list | tuple | range) or getattr(value, "ndim", 0):
+        raise ValueError(
+            f"{name} must be one number: wrap several in sweep(...) to vary it over runs, or in "
+            "sequence(...) or piecewise(...) to vary it over steps (a field that holds an array is "
+            "declared as Vector, Matrix, Series or Rows)"
+        )
+    return number(name, value, limits.interval)

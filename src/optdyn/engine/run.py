@@ -1,0 +1,69 @@
+"""What `simulate` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from optdyn.engine.checks import Floats, Integers
+from optdyn.engine.cost import Cost
+from optdyn.engine.evaluate import evaluate
+from optdyn.engine.optimizer import Optimizer
+from optdyn.engine.parameters import Varying, values_at
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """The records of one or more runs."""
+
+    optimizer: Optimizer
+    problem: Cost
+    steps: Integers  # The step of each record.
+    x: Floats  # (runs, records, dim)
+    diverged_at: Integers  # For each run, the first step with a non-finite state, or -1.
+    final_state: dict[str, Floats]  # Each (runs, dim).
+    state: dict[str, Floats]  # Each (runs, records, dim); empty unless `record_state` was set.
+    reduced: dict[str, Any]
+    first_run: int
+
+    def __repr__(self) -> str:
+        runs, records, dim = self.x.shape
+        diverged = int((self.diverged_at >= 0).sum())
+        return f"Run({runs=}, {records=}, {dim=}, {diverged=})"
+
+    @cached_property
+    def cost(self) -> Floats:
+        """f_t(x_t), or F(x_t) for a stochastic cost: (runs, records)."""
+        return evaluate(self.problem, self.problem.noise_free[0], self.x, self.steps)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each run, record and coordinate.
+
+        The columns are `run`, `step`, `coordinate`, `x`, any recorded state, `cost`, `diverged`
+        (true from the step of divergence on) and each swept parameter.
+        """
+        import pandas as pd
+
+        runs, _, dim = self.x.shape
+        diverged = (self.diverged_at[:, None] >= 0) & (self.steps >= self.diverged_at[:, None])
+        columns = {
+            "run": self.first_run + np.arange(runs)[:, None, None],
+            "step": self.steps[:, None],
+            "coordinate": np.arange(dim),
+            **self.state,
+            "x": self.x,
+        }
+        if hasattr(self.problem, self.problem.noise_free[0]):
+            columns["cost"] = self.cost[..., None]
+        columns["diverged"] = diverged[..., None]
+        for owner, rule in (("optimizer", self.optimizer), ("cost", self.problem)):
+            for name, value in rule.scalars.items():
+                if isinstance(value, Varying) and value.runs:
+                    label = f"{owner}_{name}" if name in columns else name
+                    columns[label] = values_at(value, self.steps).T[..., None]
+        flat = {name: np.broadcast_to(v, self.x.shape).flatten() for name, v in columns.items()}
+        return pd.DataFrame(flat, copy=False)

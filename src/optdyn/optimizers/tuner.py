@@ -1,0 +1,126 @@
+"""The High-order Tuner, and the classical methods that are settings of its update."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from optdyn.engine.checks import Floats, number, whole_number
+from optdyn.engine.optimizer import Optimizer, Step
+from optdyn.engine.parameters import sequence
+from optdyn.engine.rule import Decay, NonNegative, Positive, Within
+
+Gains = tuple[Any, Any, Any]
+
+
+class TunerFamily(Optimizer):
+    """Equation (1) of the HT poster, from y_0 = z_0 = x_0:
+
+        x_t     = β z_t + (1 − β) y_t
+        y_{t+1} = x_t − (μ / N_t) ∇f_t(x_t)
+        z_{t+1} = z_t − (γ / N_t) ∇f_t(x_t)
+
+    N_t is `normalizer` or, if that is None, the cost's L_t. Where N_t is 0 the gradient term is 0.
+    A member defines `gains`, which is compiled into the update and also works on fractions.
+    """
+
+    state = ("y", "z")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.derive_methods(_methods, "gains")
+
+    def gains(self) -> Gains:
+        """γ, μ and β."""
+        raise NotImplementedError
+
+    def initial_state(self, x0: Floats) -> tuple[Floats, Floats]:
+        return x0, x0
+
+    def needs_smoothness(self) -> bool:
+        return vars(self)["normalizer"] is None
+
+
+def _methods(gains: Any) -> tuple[Any, ...]:
+    def position(self: Any, state: tuple[float, float]) -> float:
+        y, z = state
+        _, _, beta = gains(self)
+        return beta * z + (1 - beta) * y
+
+    def update(self: Any, state: tuple[float, float], g: float, now: Step) -> tuple[float, float]:
+        gamma, mu, _ = gains(self)
+        N = now.smoothness if _is_unset(self.normalizer) else self.normalizer
+        N = math.inf if N == 0 else N
+        x, z = position(self, state), state[1]
+        return x - mu / N * g, z - gamma / N * g
+
+    return position, update
+
+
+def _is_unset(value: Any) -> bool:
+    return value is None or value != value  # None reads as NaN in compiled code.
+
+
+class HighOrderTuner(TunerFamily):
+    """The High-order Tuner of Gibson, Acharya, Parashar, Gaudio and Annaswamy (TMLR 2025).
+
+    Args:
+        gamma: The gain of z. With the other defaults, Corollary 2.1 covers 1 to 1.5.
+        mu: The gain of y.
+        beta: The weight of z in x; by default 1/gamma, so gamma below 1 needs an explicit one.
+        normalizer: N_t; by default the cost's L_t.
+
+    >>> HighOrderTuner(gamma=1.25).gains()
+    (1.25, 1, 0.8)
+    """
+
+    gamma: Positive
+    mu: NonNegative = 1
+    beta: Annotated[Any, Within("[0, 1]")] = None
+    normalizer: NonNegative = None
+
+    def validate(self) -> None:
+        if self.beta is None and np.min(getattr(self.gamma, "values", self.gamma)) < 1:
+            raise ValueError("gamma below 1 needs an explicit beta, because 1/gamma exceeds 1")
+
+    def gains(self) -> Gains:
+        return self.gamma, self.mu, 1 / self.gamma if _is_unset(self.beta) else self.beta
+
+
+class GradientDescent(TunerFamily):
+    """x ← x − (step / N_t) ∇f_t(x). With N_t = L_t it is time-normalised (TN-GD)."""
+
+    step: Positive = 1
+    normalizer: NonNegative = None
+
+    def gains(self) -> Gains:
+        return self.step, self.step, 1
+
+
+class Nesterov(TunerFamily):
+    """Nesterov momentum with step/N_t; `normalizer=1` is `optax.sgd(step, momentum, True)`."""
+
+    step: Positive
+    momentum: Decay
+    normalizer: NonNegative = None
+
+    def gains(self) -> Gains:
+        return self.step / (1 - self.momentum), self.step, 1 - self.momentum
+
+
+class HeavyBall(TunerFamily):
+    """Polyak's heavy ball with step/N_t; `normalizer=1` is `optax.sgd(step, momentum)`."""
+
+    step: Positive
+    momentum: Decay
+    normalizer: NonNegative = None
+
+    def gains(self) -> Gains:
+        return self.step / (1 - self.momentum), 0, 1 - self.momentum
+
+
+def AcceleratedGradient(steps: int, offset: float = 2, normalizer: Any = None) -> HighOrderTuner:
+    """NAGD for `steps` steps: γ_t = (t + offset)/2, μ = 1, β_t = 1/γ_t. With L_t it is TN-NAGD."""
+    t = np.arange(whole_number("steps", steps) + 1)
+    gamma = sequence((t + number("offset", offset, "[2, inf)")) / 2)
+    return HighOrderTuner(gamma, normalizer=normalizer)

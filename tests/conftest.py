@@ -1,0 +1,12 @@
+from hypothesis import HealthCheck, settings
+
+# The same examples every time, and no deadline, because the first example may compile a kernel.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
