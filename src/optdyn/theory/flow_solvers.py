@@ -1,0 +1,168 @@
+"""Integrating a compiled field from t = 0, so that every failure is an error with its time."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import integrate
+
+from optdyn.engine.checks import Floats, finite_array, number, require_memory, whole_number
+from optdyn.engine.compiler import kernel
+from optdyn.theory.flow_fields import Field, euler_loop
+
+METHODS = ("LSODA", "DOP853", "RK45", "Radau", "BDF", "Euler")
+RTOL, ATOL, MAX_STEPS = 1e-10, 1e-12, 10_000_000
+_STEPS_PER_LEG = 4000
+_RINGING = 1000  # tolerances: a solver that stays this close for a whole leg follows its own error
+
+
+class FlowError(FloatingPointError):
+    """A flow could not be followed beyond `time`."""
+
+    def __init__(self, time: float, cause: str) -> None:
+        super().__init__(time, cause)
+        self.time = float(time)
+
+    def __str__(self) -> str:
+        return f"the flow could not be followed beyond t = {self.time:.6g}: {self.args[1]}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An initial-value problem whose state starts with x."""
+
+    field: Field
+    start: Floats
+    dim: int
+    time_scale: float
+    atol: Floats  # for each entry of the state
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A method and its settings, which are checked here."""
+
+    method: str
+    rtol: float
+    step: float | None
+    max_steps: int
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise ValueError(f"method is {self.method!r}; choose from {', '.join(METHODS)}")
+        if (self.method == "Euler") != (self.step is not None):
+            raise ValueError("give method='Euler' and step together: the others choose their steps")
+        if self.step is not None:
+            number("step", self.step, "(0, inf)")
+        number("rtol", self.rtol, "[1e-13, 1)")
+        whole_number("max_steps", self.max_steps, least=1)
+
+    def solve(self, problem: Problem, times: Any) -> tuple[Floats, Floats]:
+        """The times as an array, in the order given, and the state at each."""
+        given = finite_array("times", times, (0, 1)).reshape(-1)
+        number("times", given.min(), "[0, inf)")
+        require_memory("the flow", 3 * given.size * problem.start.size, "ask for fewer times")
+        increasing = bool((given[1:] > given[:-1]).all())
+        grid, order = (given, slice(None)) if increasing else np.unique(given, return_inverse=True)
+        out = np.empty((len(grid), len(problem.start)))
+        out[grid == 0] = problem.start
+        try:
+            if self.step is not None:
+                self._euler(problem, grid, float(self.step), out)
+            elif self.method == "LSODA":
+                self._lsoda(problem, grid, out)
+            else:
+                self._stepwise(self.method, problem, 0.0, problem.start, grid, out)
+        except FlowError:
+            raise
+        except FloatingPointError as error:
+            cause = "the state or the cost's means are not finite there, or S is negative"
+            raise FlowError(error.args[0], cause) from None
+        if not np.isfinite(out).all():
+            raise FlowError(grid[np.isfinite(out).all(axis=1).argmin()], "the state overflowed")
+        return given, out[order]
+
+    def _euler(self, problem: Problem, grid: Floats, step: float, out: Floats) -> None:
+        if grid[-1] / step > self.max_steps:
+            raise ValueError(
+                f"Euler would take {grid[-1] / step:.3g} steps, and max_steps is {self.max_steps:,}"
+            )
+        factory, cost, arguments = problem.field
+        kernel(euler_loop, factory, cost)(problem.start.copy(), grid, step, out, arguments)
+
+    def _lsoda(self, problem: Problem, grid: Floats, out: Floats) -> None:
+        """LSODA in legs of a few thousand steps, until it rings around a point of rest.
+
+        Its high orders are unstable on fast, lightly damped oscillations, which Adam has at a
+        minimum where S is small. It would then take tiny steps for ever, where Radau takes few.
+        """
+        now, state, span, budget = 0.0, problem.start, 8 * problem.time_scale, int(self.max_steps)
+        while now < grid[-1]:
+            stop = min(now + span, grid[-1])
+            if budget <= 0 or stop == now:
+                raise self._too_long(now)
+            rows = slice(*np.searchsorted(grid, (now, stop), side="right"))
+            path, steps = self._leg(problem, state, np.r_[now, grid[rows], stop], budget)
+            out[rows], now, state, budget = path[1:-1], stop, path[-1], budget - steps
+            x = path[:, : problem.dim]
+            tolerance = problem.atol[: problem.dim] + self.rtol * np.abs(x[0]).max()
+            if steps > _STEPS_PER_LEG / 2 and (np.abs(x - x[0]) < _RINGING * tolerance).all():
+                return self._stepwise("Radau", problem, now, state, grid, out)
+            span *= min(2, _STEPS_PER_LEG / max(steps, 1))
+
+    def _leg(self, problem: Problem, state: Floats, t: Floats, budget: int) -> tuple[Floats, int]:
+        # Left to itself, LSODA fits its first step to the first output, and refuses a close one.
+        first_step = min(max(1e-9 * problem.time_scale, 1e-13 * t[0]), t[-1] - t[0])
+        with warnings.catch_warnings(action="ignore", category=integrate.ODEintWarning):
+            path, info = integrate.odeint(
+                problem.field.compiled(),
+                state,
+                t,
+                problem.field.arguments,
+                tfirst=True,
+                rtol=self.rtol,
+                atol=problem.atol,
+                h0=first_step,
+                tcrit=t[-1:],
+                mxstep=min(budget, 2**30),
+                full_output=True,
+            )
+        if info["message"] != "Integration successful.":
+            # Rows after the first one that was not reached hold whatever was in memory.
+            failed = np.argmax(info["tcur"] < t[1:])
+            if info["nst"][failed] >= budget:
+                raise self._too_long(info["tcur"][failed])
+            raise FlowError(info["tcur"][failed], f"LSODA says: {info['message']}")
+        return path, int(info["nst"][-1])
+
+    def _stepwise(
+        self, method: str, problem: Problem, now: float, state: Floats, grid: Floats, out: Floats
+    ) -> None:
+        field, arguments = problem.field.compiled(), problem.field.arguments
+        solver = getattr(integrate, method)(
+            lambda t, z: field(float(t), np.ascontiguousarray(z), *arguments),
+            now,
+            state,
+            grid[-1],
+            rtol=self.rtol,
+            atol=problem.atol,
+        )
+        done = np.searchsorted(grid, now, side="right")
+        for _ in range(int(self.max_steps)):
+            if done == len(grid):
+                break
+            if message := solver.step():
+                raise FlowError(solver.t, f"{method} says: {message}")
+            reached = np.searchsorted(grid, solver.t, side="right")
+            if reached > done:
+                out[done:reached], done = solver.dense_output()(grid[done:reached]).T, reached
+        if done < len(grid):
+            raise self._too_long(solver.t)
+
+    def _too_long(self, time: float) -> FlowError:
+        return FlowError(
+            time,
+            f"it blows up or needs more than max_steps = {self.max_steps:,} steps; "
+            "try a larger rtol, eps or max_steps",
+        )
