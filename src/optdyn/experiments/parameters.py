@@ -1,4 +1,4 @@
-"""The base of every experiment's `Params`. It imports only pydantic, so the workflow starts fast."""
+"""The base of every experiment's `Params`. It imports only pydantic, to load quickly."""
 
 from itertools import pairwise
 from typing import Annotated, Any

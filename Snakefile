@@ -1,0 +1,27 @@
+"""config → notebooks → tables → claims and figures → report → check"""
+
+import sys
+
+from optdyn.pipeline.plan import Plan
+
+# `config` holds only a user's changes. Plan lays them over config/config.yaml and validates both.
+try:
+    plan = Plan(config)
+except ValueError as error:
+    sys.exit(f"Error in the configuration: {error}")
+
+ENVIRONMENT = f"{workflow.basedir}/environment.yml"
+
+# With `exec` the job is Snakemake's own child, and so can tell when Snakemake is gone.
+JOB = "exec env NUMBA_NUM_THREADS={threads} {plan.command} --log {log:q} "
+
+
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/present.smk"
+include: "workflow/rules/reference.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        RESULTS,

@@ -1,0 +1,96 @@
+"""Gather every experiment's claims, metrics and parameters into one table each."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from optdyn.files import publishing
+from optdyn.pipeline.configuration import Configuration
+from optdyn.pipeline.jobs import JobFailure
+from optdyn.pipeline.locations import RESULTS
+from optdyn.pipeline.outcomes import Outcome
+from optdyn.pipeline.results import read_experiment
+from optdyn.pipeline.setups import Setup
+from optdyn.pipeline.turning import turned_by
+from optdyn.tables import read_table, write_table
+
+# Declared, so that a table with no rows keeps its columns.
+_COLUMNS = {
+    "experiments": {"experiment": "str", "folder": "str", "seed": "int64", "smaller": "str"},
+    "metrics": {"experiment": "str", "metric": "str", "value": "float64"},
+    "parameters": dict.fromkeys(
+        ["experiment", "parameter", "value", "origin", "description", "varied"], "str"
+    ),
+    "claims": {
+        **dict.fromkeys(["id", "experiment", "statement", "source"], "str"),
+        "headline": "bool",
+        **dict.fromkeys(["verdict", "criterion", "evidence", "reason"], "str"),
+        "robustness": "float64",
+        "settings": "int64",
+        "turned_by": "str",
+    },
+}
+
+Row = tuple[Any, ...]
+
+
+def run(configuration: Configuration) -> None:
+    rows: dict[str, list[Row]] = {table: [] for table in _COLUMNS}
+    for setup in configuration.setups():
+        experiment = setup.experiment
+        outcome = Outcome(experiment, *read_experiment(RESULTS, experiment))
+        folder = None if experiment.built_in else os.path.relpath(experiment.folder)
+        smaller = json.dumps(setup.robustness.smaller) if setup.robustness else None
+        rows["experiments"].append((experiment.name, folder, setup.seed, smaller))
+        rows["metrics"] += [(experiment.name, *metric) for metric in outcome.metrics.items()]
+        rows["parameters"] += _parameters(setup)
+        rows["claims"] += _claims(setup, outcome)
+
+    ids = [row[0] for row in rows["claims"]]
+    if repeated := sorted({claim for claim in ids if ids.count(claim) > 1}):
+        raise JobFailure(f"more than one claim has the id {', '.join(repeated)}")
+    _remove_departed(configuration)
+    for table, columns in _COLUMNS.items():
+        frame = pd.DataFrame(rows[table], columns=list(columns)).astype(columns)
+        with publishing(RESULTS / f"{table}.parquet") as draft:
+            write_table(frame, draft, seed=configuration.options.seed)
+
+
+def _parameters(setup: Setup) -> Iterator[Row]:
+    values, fields = setup.values, setup.experiment.params_model.model_fields
+    ranges = setup.robustness.vary if setup.robustness else {}
+    for name, origin in setup.origins.items():
+        varied = ranges[name].model_dump_json(exclude_none=True) if name in ranges else None
+        value = json.dumps(values[name], ensure_ascii=False)
+        yield setup.experiment.name, name, value, origin, fields[name].description or "", varied
+
+
+def _claims(setup: Setup, outcome: Outcome) -> Iterator[Row]:
+    name = setup.experiment.name
+    reruns = read_table(RESULTS / "robustness" / f"{name}.parquet") if setup.robustness else None
+    for claim in outcome.claims:
+        finding = outcome.findings[claim.id]
+        robustness: Row = (None, 0, None)
+        if reruns is not None:
+            own = reruns[reruns["id"] == claim.id]
+            turned = own["verdict"] != finding.verdict
+            cause = turned_by([json.loads(values) for values in own["varied"]], list(turned))
+            robustness = ((~turned).mean(), len(own), cause)
+        yield (
+            *(claim.id, name, claim.statement, claim.source, claim.headline),
+            *(str(finding.verdict), finding.criterion, finding.evidence, finding.reason),
+            *robustness,
+        )
+
+
+def _remove_departed(configuration: Configuration) -> None:
+    """Remove the results of experiments that no longer exist, which nothing would renew."""
+    for folder in (RESULTS / "tables").glob("*/"):
+        if folder.name not in configuration.known:
+            shutil.rmtree(folder)
+            (RESULTS / "notebooks" / f"{folder.name}.ipynb").unlink(missing_ok=True)
+            (RESULTS / "robustness" / f"{folder.name}.parquet").unlink(missing_ok=True)

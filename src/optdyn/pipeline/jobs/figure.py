@@ -1,0 +1,31 @@
+"""Draw one figure from its experiment's tables, as PNG and PDF."""
+
+from matplotlib.figure import Figure
+
+from optdyn.experiments.style import apply_style
+from optdyn.files import publishing
+from optdyn.pipeline.configuration import Configuration
+from optdyn.pipeline.jobs import JobFailure
+from optdyn.pipeline.locations import RESULTS
+from optdyn.pipeline.results import read_experiment
+
+# Without these, a file would carry the date and matplotlib's version.
+_NO_METADATA = {
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+
+
+def run(configuration: Configuration, name: str, figure_name: str) -> None:
+    experiment = configuration.known[name]
+    apply_style()
+    draw = getattr(experiment.module(f"figures.{figure_name}"), "draw", None)
+    figure = draw(*read_experiment(RESULTS, experiment)) if draw else None
+    if not isinstance(figure, Figure):
+        raise JobFailure(
+            f"{experiment.figures[figure_name]} must define draw(tables, params), "
+            "returning a matplotlib Figure"
+        )
+    for suffix, metadata in _NO_METADATA.items():
+        with publishing(RESULTS / "figures" / f"{figure_name}.{suffix}") as draft:
+            figure.savefig(draft, format=suffix, metadata=metadata)

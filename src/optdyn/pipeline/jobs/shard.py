@@ -1,0 +1,29 @@
+"""Run a notebook up to its `sharded` cell, for one share of the runs."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from optdyn.pipeline import kernel
+from optdyn.pipeline.configuration import Configuration
+from optdyn.pipeline.context import Context
+from optdyn.pipeline.locations import shard_folders
+
+
+def run(configuration: Configuration, name: str, index: str) -> None:
+    setup, options = configuration.setup(name), configuration.options
+    folder = shard_folders(name, options.shards)[int(index)].resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        draft = Path(scratch, "pieces")
+        draft.mkdir()
+        kernel.execute(
+            setup.experiment.notebook.shard_cells,
+            {"params": setup.values, "seed": setup.seed},
+            Context(
+                folder=setup.experiment.folder, output=draft, shard=(int(index), options.shards)
+            ),
+            options.resources.runtime,
+        )
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)

@@ -1,0 +1,44 @@
+"""Turning pydantic's findings into messages that name the key and the valid choices."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def refuse_unknown(given: Iterable[Any], choices: Iterable[str], where: str) -> None:
+    """Raise if a name in `given` is not among `choices`. `where` goes before the name."""
+    valid = list(choices)
+    for name in given:
+        if name not in valid:
+            guess = "".join(f" Did you mean {m}?" for m in get_close_matches(str(name), valid, 1))
+            raise ValueError(
+                f"{where}{name} is unknown.{guess} Valid choices: {', '.join(valid) or 'none'}"
+            )
+
+
+def as_mapping(value: Any, key: str) -> dict[Any, Any]:
+    """A block of the configuration. An empty one, which YAML reads as null, changes nothing."""
+    if not isinstance(value, dict | None):
+        raise ValueError(f"{key} should be a mapping of keys to values, not {value!r}")
+    return value or {}
+
+
+def validated(model: type[Model], values: Any, key: str) -> Model:
+    """Validate the block at `key` (empty for the top of the file) against `model`."""
+    values = as_mapping(values, key)
+    refuse_unknown(values, model.model_fields, f"{key}." if key else "")
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise ValueError("\n".join(_describe(key, found) for found in error.errors())) from None
+
+
+def _describe(key: str, found: Any) -> str:
+    place = ".".join(str(part) for part in (key, *found["loc"]) if part != "")
+    message = found["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    given = f" (got {found['input']!r})" if found["loc"] and found["type"] != "missing" else ""
+    return f"{place}: {message}{given}"

@@ -1,0 +1,68 @@
+# One rule for each experiment, because each saves different tables.
+for experiment in plan.setups:
+
+    rule:
+        name:
+            f"notebook_{experiment}"
+        input:
+            plan.data(experiment),
+            plan.shards(experiment),
+        output:
+            plan.tables[experiment],
+            f"results/notebooks/{experiment}.ipynb",
+        log:
+            f"results/logs/notebook/{experiment}.log",
+        conda:
+            ENVIRONMENT
+        threads: plan.options.resources.threads
+        resources:
+            mem_mb=plan.options.resources.mem_mb,
+            runtime=plan.options.resources.runtime,
+        params:
+            experiment=experiment,
+            hash=lambda wildcards, name=experiment: plan.notebook_hash(name),
+        shell:
+            JOB + "notebook {params.experiment:q}"
+
+
+rule shard:
+    input:
+        lambda wildcards: plan.data(wildcards.experiment),
+    output:
+        directory(f"results/shards/{{experiment}}/{{index}}-of-{plan.options.shards}"),
+    log:
+        "results/logs/shard/{experiment}-{index}.log",
+    wildcard_constraints:
+        experiment="|".join(plan.setups),
+        index=r"\d+",
+    conda:
+        ENVIRONMENT
+    threads: plan.options.resources.threads
+    resources:
+        mem_mb=plan.options.resources.mem_mb,
+        runtime=plan.options.resources.runtime,
+    params:
+        hash=lambda wildcards: plan.shard_hash(wildcards.experiment),
+    shell:
+        JOB + "shard {wildcards.experiment:q} {wildcards.index:q}"
+
+
+rule robustness:
+    input:
+        lambda wildcards: plan.data(wildcards.experiment),
+    output:
+        "results/robustness/{experiment}.parquet",
+    log:
+        "results/logs/robustness/{experiment}.log",
+    wildcard_constraints:
+        experiment="|".join(plan.robust) or "(?!)",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=plan.options.resources.runtime,
+    params:
+        hash=lambda wildcards: plan.robustness_hash(wildcards.experiment),
+    shell:
+        JOB + "robustness {wildcards.experiment:q}"
