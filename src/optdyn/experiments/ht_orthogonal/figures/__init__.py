@@ -1,0 +1,1 @@
+"""The figure for the poster's equations (14) and (15)."""

@@ -1,0 +1,1 @@
+"""Figure 3 of the HT poster, and the tuning comparison."""

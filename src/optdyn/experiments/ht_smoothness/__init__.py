@@ -1,0 +1,1 @@
+"""What a jump in smoothness does to fixed and to time-varying normalisers."""
