@@ -18,7 +18,7 @@ from optdyn.streams.table import Table, check_rows
 
 _HEAD_CHARACTERS = 1 << 20
 _TITLE_LINES = 100
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def open_delimited(path: Path, target: str, text: TextFormat) -> Table:
 
 def _header_line(lines: list[str], target: str) -> int:
     """The line that names the target or, to list the choices from, the first full one."""
-    rows = [[cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines[:_TITLE_LINES]]
+    rows = [
+        [cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines[:_TITLE_LINES]
+    ]
     for number, cells in enumerate(rows):
         # Below the first line, one that holds numbers is data that happens to mention the name.
         is_data = number > 0 and any(re.fullmatch(r"-?[\d.]+", cell) for cell in cells)

@@ -59,7 +59,9 @@ class RowReader:
         self.width = len(self.features) + lags
         if not self.width:
             reasons = "".join(f"; {shown(name)}: {why}" for name, why in self.left_out.items())
-            raise ValueError(f"there is nothing to predict from: give --features or --lags{reasons}")
+            raise ValueError(
+                f"there is nothing to predict from: give --features or --lags{reasons}"
+            )
         if self.width > MAX_FEATURES:
             raise ValueError(
                 f"{self.width:,} features and lags are more than the limit of {MAX_FEATURES}"
@@ -148,6 +150,8 @@ def _top_batch(table: Table) -> pa.RecordBatch:
 def _refuse_totals_row(batch: pa.RecordBatch) -> None:
     labels = batch.column(0)
     last = labels[-1].as_py()
-    is_total = isinstance(last, str) and re.fullmatch(r"(grand )?(totals?|sum):?", last.strip().lower())
+    is_total = isinstance(last, str) and re.fullmatch(
+        r"(grand )?(totals?|sum):?", last.strip().lower()
+    )
     if is_total and pc.equal(labels, last).true_count == 1:
         raise ValueError(f"the last row, '{shown(last)}', holds totals and not data; remove it")

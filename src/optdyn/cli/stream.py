@@ -1,0 +1,62 @@
+"""Compare optimizers on a table: predict each row, then learn from it."""
+
+import argparse
+import csv
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a CSV, TSV or parquet file, with its rows in time order")
+    add("--target", required=True, metavar="COL", help="the column to predict")
+    add("--out", required=True, metavar="DIR", help="the folder for predictions, scores and plot")
+    add(
+        "--features",
+        type=_names,
+        metavar="A,B",
+        help="the columns to predict from, or '' for none (default: the other numeric ones)",
+    )
+    add("--lags", type=int, default=0, metavar="K", help="also use the target's last K values")
+    add(
+        "--model",
+        choices=["linear", "logistic"],
+        help="default: logistic for a target of yes/no or true/false, else linear",
+    )
+    add("--positive", metavar="LABEL", help="predict whether the target is this label")
+    add("--budget", type=int, default=8, metavar="N", help="steps to try for each method (8)")
+    add("--no-scale", action="store_true", help="use the values as they are, unstandardised")
+    add = parser.add_argument_group("what a text file cannot always tell").add_argument
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--skip-rows", type=int, metavar="N", help="the number of lines above the header")
+    add("--delimiter", type=_character, metavar="CHAR", help=r"between fields; '\t' is a tab")
+    add("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from optdyn.streams.compare import stream
+    from optdyn.streams.output import FILES
+
+    comparison = stream(
+        arguments.file,
+        arguments.target,
+        features=arguments.features,
+        lags=arguments.lags,
+        out=arguments.out,
+        model=arguments.model,
+        positive=arguments.positive,
+        budget=arguments.budget,
+        scale=not arguments.no_scale,
+        decimal=arguments.decimal,
+        skip_rows=arguments.skip_rows,
+        delimiter=arguments.delimiter,
+        encoding=arguments.encoding,
+    )
+    print(comparison, f"Wrote {', '.join(FILES)} to {arguments.out}", sep="\n\n")
+    return 0
+
+
+def _names(text: str) -> list[str]:
+    return [name for name in next(csv.reader([text], skipinitialspace=True)) if name.strip()]
+
+
+def _character(text: str) -> str:
+    return "\t" if text == r"\t" else text

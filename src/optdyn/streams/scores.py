@@ -1,0 +1,55 @@
+"""Scores and learning curves, accumulated so that they need no memory of the rows."""
+
+import numpy as np
+import pandas as pd
+
+_CURVE_POINTS = 400
+_RECENT_ROWS = 100
+_LEAST_PROBABILITY = 1e-6  # the baselines can be certain and wrong
+
+
+class Scorer:
+    def __init__(self, methods: list[str], table_rows: int, logistic: bool) -> None:
+        self.methods, self.logistic = methods, logistic
+        self.measures = ["brier", "error_rate", "log_loss"] if logistic else ["mae", "rmse"]
+        self.rows = 0
+        self.recent = pd.DataFrame()
+        self._stride = table_rows // _CURVE_POINTS + 1
+        self._totals = np.zeros((len(self.measures), len(methods)))
+        self._diverged_at = np.full(len(methods), np.nan)
+        self._curve: list[pd.DataFrame] = []
+
+    def add(self, rows: np.ndarray, predictions: np.ndarray, targets: np.ndarray) -> None:
+        with np.errstate(over="ignore"):  # a method on its way to diverging
+            losses = self._losses(predictions, targets[:, None])
+            running = self._totals[0] + losses[0].cumsum(axis=0)
+            self._totals += [loss.sum(axis=0) for loss in losses]
+        counts = self.rows + np.arange(1, len(rows) + 1)
+        self.rows += len(rows)
+        drawn = (counts - 1) % self._stride == 0
+        means = running[drawn] / counts[drawn, None]
+        self._curve.append(pd.DataFrame(means, rows[drawn], self.methods))
+        for method in np.flatnonzero(np.isnan(predictions[-1]) & np.isnan(self._diverged_at)):
+            self._diverged_at[method] = rows[np.isnan(predictions[:, method])][0]
+        tail = slice(-_RECENT_ROWS, None)
+        index = pd.MultiIndex.from_arrays([rows[tail], targets[tail]], names=["row", "target"])
+        recent = pd.DataFrame(predictions[tail], index, self.methods)
+        self.recent = pd.concat([self.recent, recent])[tail] if len(self.recent) else recent
+
+    def _losses(self, predictions: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
+        errors = np.abs(predictions - targets)
+        if not self.logistic:
+            return [errors, errors**2]
+        wrong = (1 + np.sign(errors - 0.5)) / 2  # a prediction of ½ is half wrong
+        return [errors**2, wrong, -np.log(np.maximum(1 - errors, _LEAST_PROBABILITY))]
+
+    def scores(self) -> pd.DataFrame:
+        means = dict(zip(self.measures, self._totals / self.rows, strict=True))
+        if "rmse" in means:
+            means["rmse"] = np.sqrt(means["rmse"])
+        diverged_at = pd.array(self._diverged_at, dtype="Int64")
+        return pd.DataFrame({"method": self.methods, **means, "diverged_at": diverged_at})
+
+    def curves(self) -> pd.DataFrame:
+        """The first measure over all the rows so far, with a column for each method."""
+        return pd.concat(self._curve).rename_axis("row")
