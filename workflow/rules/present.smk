@@ -1,4 +1,6 @@
-FIGURES = expand("results/figures/{figure}.{format}", figure=plan.figures, format=["png", "pdf"])
+FIGURES = expand(
+    "results/figures/{figure}.{format}", figure=plan.figures, format=["png", "pdf"]
+)
 NOTEBOOKS = expand("results/notebooks/{experiment}.ipynb", experiment=plan.setups)
 EVIDENCE = expand("results/robustness/{experiment}.parquet", experiment=plan.robust)
 SUMMARIES = expand(

@@ -17,9 +17,14 @@ rule check:
         JOB + "check"
 
 
+def unchanged_results(wildcards):
+    plan.refuse_changes()
+    return RESULTS
+
+
 rule bless:
     input:
-        RESULTS,
+        unchanged_results,
     log:
         "results/logs/bless.log",
     localrule: True

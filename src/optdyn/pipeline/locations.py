@@ -8,6 +8,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 
 SNAKEFILE = ROOT / "Snakefile"
+PROFILES = ROOT / "workflow" / "profiles"
 COMMITTED_CONFIG = ROOT / "config" / "config.yaml"
 COMMITTED_REFERENCE = ROOT / "results" / "reference"
 NOTEBOOKS = ROOT / "notebooks"

@@ -51,6 +51,26 @@ class Plan:
         self._numerics = [version(package) for package in ("numpy", "scipy", "numba", "pandas")]
         self._plotting = [version(package) for package in ("matplotlib", "seaborn")]
 
+    def refuse_changes(self) -> None:
+        """Stop before any job unless the built-in experiments are configured as committed."""
+        committed, changed = Configuration(), set()
+        for name, setup in self.setups.items():
+            if not setup.experiment.built_in:
+                continue
+            wanted = committed.setup(name)
+            changed |= {
+                f"{name}.{key}" for key, origin in setup.origins.items() if origin == "changed"
+            }
+            if setup.seed != wanted.seed:
+                changed.add("seed")
+            if setup.robustness != wanted.robustness:
+                changed.add(f"{name}.robustness" if self.options.robustness else "robustness")
+        if changed:
+            sys.exit(
+                "bless takes only results made from the committed configuration, and this run "
+                f"changes {', '.join(sorted(changed))}. To keep that, edit config/config.yaml."
+            )
+
     def shards(self, name: str) -> list[Path]:
         is_sharded = self.setups[name].experiment.notebook.shard_cells
         return shard_folders(name, self.options.shards) if is_sharded else []

@@ -53,4 +53,5 @@ def main() -> None:
             sys.exit(message)
 
 
-main()
+if __name__ == "__main__":
+    main()

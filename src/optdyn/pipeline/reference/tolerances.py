@@ -1,0 +1,47 @@
+"""How far each quantity may be from the reference, and why."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import yaml
+from pydantic import Field
+
+from optdyn.experiments.parameters import Parameters
+from optdyn.pipeline.validation import as_mapping, validated
+
+
+class Tolerance(Parameters):
+    """A value matches if |new − reference| ≤ atol + rtol·|reference|."""
+
+    rtol: float = Field(1e-9, ge=0)
+    atol: float = Field(1e-12, ge=0)
+    summary: bool = False
+    reason: str = Field(min_length=1)
+
+    def __str__(self) -> str:
+        return f"rtol {self.rtol:g}, atol {self.atol:g}"
+
+
+DEFAULT = Tolerance.model_validate({"reason": "CPUs round exp, log and BLAS sums differently"})
+
+
+class Tolerances:
+    """An experiment's tolerances.yaml, whose keys are `table.column` or `metrics.name` globs."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / "tolerances.yaml"
+        where = f"{folder.name}/{path.name}"
+        entries = as_mapping(yaml.safe_load(path.read_bytes()) if path.is_file() else {}, where)
+        self._declared = {
+            str(key): validated(Tolerance, entry, f"{where}: {key}")
+            for key, entry in entries.items()
+        }
+
+    def of(self, quantity: str) -> Tolerance:
+        """The first entry that matches, or else the default."""
+        matching = (entry for key, entry in self._declared.items() if fnmatchcase(quantity, key))
+        return next(matching, DEFAULT)
+
+    def unused(self, quantities: list[str]) -> list[str]:
+        """The keys that match none of `quantities`, and so are probably mistyped."""
+        return [key for key in self._declared if not any(fnmatchcase(q, key) for q in quantities)]
