@@ -28,13 +28,13 @@ COLORS = {
     "Adagrad": "#009E73",
     "Adam": "#D55E00",
     "Adam, constant step": "#882255",
-    "SGD": "#44AA99",
+    "SGD": "#999933",
     "ODE": INK,
     "Autonomous ODE": "#56B4E9",
     "Gradient flow": "#117733",
     "Published": "#AA4499",
     "Last value": GREY,
-    "RLS": "#332288",
+    "RLS": "#56B4E9",
 }
 DASHES = {
     "TN-GD": "--",

@@ -1,0 +1,53 @@
+"""The report: one Markdown source, published as a web page and as Markdown for GitHub."""
+
+import shutil
+from pathlib import Path
+
+from optdyn.files import publishing
+from optdyn.pipeline.report.claims import PARTS, headlines, read_claims
+from optdyn.pipeline.report.latex import for_github
+from optdyn.pipeline.report.links import Links, ReferenceLinks
+from optdyn.pipeline.report.page import page
+from optdyn.pipeline.report.sections import read_sections
+from optdyn.pipeline.report.templating import own_template
+from optdyn.pipeline.results import experiments_in
+
+
+def write_report(results: Path) -> None:
+    """Write report.html and report.md from the tables and figures under `results`."""
+    source = _source(results, Links(results))
+    html = page(source, results)
+    _publish(results / "report.html", html)
+    _publish(results / "report.md", for_github(source))
+
+
+def copy_report(results: Path, destination: Path) -> None:
+    """Put the Markdown report and its images in the folder that becomes results/reference."""
+    _publish(destination / "report.md", for_github(_source(results, ReferenceLinks(results))))
+    for experiment in experiments_in(results):
+        for figure in experiment.figures:
+            with publishing(destination / "figures" / f"{figure}.png") as draft:
+                shutil.copyfile(results / "figures" / f"{figure}.png", draft)
+
+
+def scoreboard(results: Path, report: str = "results/reference/report.md") -> str:
+    """The verdicts in `results` as a small Markdown table, each linked to the file `report`."""
+    template = own_template("scoreboard.md.j2")
+    return template.render(claims=read_claims(results), parts=PARTS, report=report).strip() + "\n"
+
+
+def _source(results: Path, links: Links) -> str:
+    claims = read_claims(results)
+    return own_template("report.md.j2").render(
+        claims=claims,
+        headlines=headlines(claims),
+        parts=PARTS,
+        sections=read_sections(results, claims, links),
+        provenance=links.provenance,
+        report="",
+    )
+
+
+def _publish(path: Path, text: str) -> None:
+    with publishing(path) as draft:
+        draft.write_bytes(text.encode())
