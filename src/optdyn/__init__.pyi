@@ -49,8 +49,17 @@ from .optimizers.tuner import HeavyBall as HeavyBall
 from .optimizers.tuner import HighOrderTuner as HighOrderTuner
 from .optimizers.tuner import Nesterov as Nesterov
 from .streams.compare import stream as stream
+from .theory.adam_discrete import adam_for as adam_for
+from .theory.adam_discrete import interpolate as interpolate
+from .theory.adam_discrete import mean_field_adam as mean_field_adam
+from .theory.adam_flow import AdamFlow as AdamFlow
+from .theory.adam_flow import Flow as Flow
 from .theory.adam_flow import adam_flow as adam_flow
+from .theory.adam_flow import gradient_flow as gradient_flow
+from .theory.adam_mechanics import adam_energy as adam_energy
+from .theory.adam_mechanics import heavy_ball_form as heavy_ball_form
 from .theory.certify import certify as certify
+from .theory.flow_solvers import FlowError as FlowError
 from .theory.fluctuations import adam_covariance as adam_covariance
 from .theory.fluctuations import adam_rates as adam_rates
 from .theory.limits import largest_safe_gain as largest_safe_gain
