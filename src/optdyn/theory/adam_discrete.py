@@ -27,10 +27,14 @@ def adam_for(
     """
     a, b = number("a", a, "(0, inf)"), number("b", b, "(0, inf)")
     adam = Adam(step=step, eps=eps, debias=debias)
-    largest = np.max(getattr(step, "values", step))
-    if largest * max(a, b) > 1:
-        raise ValueError(f"step must be at most 1/a and 1/b, here {1 / max(a, b):g}, got {largest}")
+    require_averaging(np.max(getattr(step, "values", step)), a, b)
     return adam.replace(beta1=1 - a * step, beta2=1 - b * step)
+
+
+def require_averaging(step: float, a: float, b: float) -> None:
+    """Refuse a step that would give the old m or v a negative weight."""
+    if step * max(a, b) > 1:
+        raise ValueError(f"step must be at most 1/a and 1/b, here {1 / max(a, b):g}, got {step}")
 
 
 def interpolate(iterates: ArrayLike, step: float, times: ArrayLike) -> Floats:

@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 from optdyn.engine.checks import Floats, finite_array, number
 from optdyn.engine.cost import StochasticCost
 from optdyn.theory import flow_fields
+from optdyn.theory.adam_discrete import require_averaging
 from optdyn.theory.flow_solvers import ATOL, MAX_STEPS, RTOL, Problem, Solver
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_LARGEST_DENSE = 128  # coordinates: beyond this, factorising the Jacobian costs more than it saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +98,9 @@ def adam_flow(
     if debias not in (True, False):
         raise ValueError(f"debias must be True or False, got {debias!r}")
     solver = Solver(method, rtol, step, max_steps)
-    fastest = max(a, b) if a < math.inf else b
-    if step is not None and step * fastest > 1:
-        raise ValueError(f"Euler's step must be at most 1/a and 1/b, here {1 / fastest:g}")
+    m_rate = a if a < math.inf else 0.0
+    if step is not None:
+        require_averaging(step, m_rate, b)
 
     x = flow_fields.starting_point(cost, x0)
     m, v = _like(x, "m0", m0), _like(x, "v0", v0)
@@ -115,6 +118,7 @@ def adam_flow(
         dim=len(x),
         time_scale=1 / min(a, b),
         atol=np.repeat([atol, atol * size, (atol * size) ** 2], len(x)),
+        diagonal=np.repeat([0, -m_rate, -b], len(x)) if len(x) > _LARGEST_DENSE else None,
     )
     times, states = solver.solve(problem, times)
     x, m, v = np.split(states, 3, axis=1)

@@ -1,7 +1,7 @@
 """Integrating a compiled field from t = 0, so that every failure is an error with its time."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,14 @@ from optdyn.theory.flow_fields import Field, euler_loop
 METHODS = ("LSODA", "DOP853", "RK45", "Radau", "BDF", "Euler")
 RTOL, ATOL, MAX_STEPS = 1e-10, 1e-12, 10_000_000
 _STEPS_PER_LEG = 4000
-_RINGING = 1000  # tolerances: a solver that stays this close for a whole leg follows its own error
+_RINGING = 100  # tolerances: a solver that stays this close for a whole leg follows its own error
 
 
 class FlowError(FloatingPointError):
     """A flow could not be followed beyond `time`."""
 
     def __init__(self, time: float, cause: str) -> None:
-        super().__init__(time, cause)
+        super().__init__(float(time), cause)
         self.time = float(time)
 
     def __str__(self) -> str:
@@ -37,6 +37,7 @@ class Problem:
     dim: int
     time_scale: float
     atol: Floats  # for each entry of the state
+    diagonal: Floats | None = None  # stands in for a Jacobian that is too large to factorise
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Solver:
         given = finite_array("times", times, (0, 1)).reshape(-1)
         number("times", given.min(), "[0, inf)")
         require_memory("the flow", 3 * given.size * problem.start.size, "ask for fewer times")
+        if self.method in ("Radau", "BDF") or (self.method == "LSODA" and problem.diagonal is None):
+            require_memory("the Jacobian", 6 * problem.start.size**2, "use method='DOP853'")
         increasing = bool((given[1:] > given[:-1]).all())
         grid, order = (given, slice(None)) if increasing else np.unique(given, return_inverse=True)
         out = np.empty((len(grid), len(problem.start)))
@@ -73,7 +76,7 @@ class Solver:
             elif self.method == "LSODA":
                 self._lsoda(problem, grid, out)
             else:
-                self._stepwise(self.method, problem, 0.0, problem.start, grid, out)
+                self._stepwise(problem, 0.0, problem.start, grid, out)
         except FlowError:
             raise
         except FloatingPointError as error:
@@ -107,13 +110,22 @@ class Solver:
             out[rows], now, state, budget = path[1:-1], stop, path[-1], budget - steps
             x = path[:, : problem.dim]
             tolerance = problem.atol[: problem.dim] + self.rtol * np.abs(x[0]).max()
-            if steps > _STEPS_PER_LEG / 2 and (np.abs(x - x[0]) < _RINGING * tolerance).all():
-                return self._stepwise("Radau", problem, now, state, grid, out)
+            at_rest = (np.abs(x - x[0]) < _RINGING * tolerance).all()
+            # Radau's factorisations cost about as much as a tenth of size² steps of LSODA.
+            worthwhile = steps * (grid[-1] - now) / span > state.size**2 / 10
+            if at_rest and worthwhile and steps > _STEPS_PER_LEG / 2:
+                # Radau damps the ringing only if its tolerance lets it step over it.
+                radau = replace(self, method="Radau", rtol=min(_RINGING * self.rtol, 0.1))
+                problem = replace(problem, atol=_RINGING * problem.atol)
+                return radau._stepwise(problem, now, state, grid, out)
             span *= min(2, _STEPS_PER_LEG / max(steps, 1))
 
     def _leg(self, problem: Problem, state: Floats, t: Floats, budget: int) -> tuple[Floats, int]:
         # Left to itself, LSODA fits its first step to the first output, and refuses a close one.
         first_step = min(max(1e-9 * problem.time_scale, 1e-13 * t[0]), t[-1] - t[0])
+        jacobian: dict[str, Any] = {}
+        if (diagonal := problem.diagonal) is not None:
+            jacobian = {"Dfun": lambda *_: diagonal[None].copy(), "ml": 0, "mu": 0}
         with warnings.catch_warnings(action="ignore", category=integrate.ODEintWarning):
             path, info = integrate.odeint(
                 problem.field.compiled(),
@@ -127,6 +139,7 @@ class Solver:
                 tcrit=t[-1:],
                 mxstep=min(budget, 2**30),
                 full_output=True,
+                **jacobian,
             )
         if info["message"] != "Integration successful.":
             # Rows after the first one that was not reached hold whatever was in memory.
@@ -137,10 +150,10 @@ class Solver:
         return path, int(info["nst"][-1])
 
     def _stepwise(
-        self, method: str, problem: Problem, now: float, state: Floats, grid: Floats, out: Floats
+        self, problem: Problem, now: float, state: Floats, grid: Floats, out: Floats
     ) -> None:
         field, arguments = problem.field.compiled(), problem.field.arguments
-        solver = getattr(integrate, method)(
+        solver = getattr(integrate, self.method)(
             lambda t, z: field(float(t), np.ascontiguousarray(z), *arguments),
             now,
             state,
@@ -153,7 +166,7 @@ class Solver:
             if done == len(grid):
                 break
             if message := solver.step():
-                raise FlowError(solver.t, f"{method} says: {message}")
+                raise FlowError(solver.t, f"{self.method} says: {message}")
             reached = np.searchsorted(grid, solver.t, side="right")
             if reached > done:
                 out[done:reached], done = solver.dense_output()(grid[done:reached]).T, reached
