@@ -14,7 +14,8 @@ from latex2mathml.converter import convert_to_element
 _ORDINARY = set("|‖/∇∂∞⊤′*…")  # letters to TeX, but spaced as operators by browsers
 _CLOSING = set(")]}⟩⌋⌉")
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
-_ACCENTS = {"˙": "\u0307", "¨": "\u0308", "^": "\u0302", "~": "\u0303", "¯": "\u0304"}
+_ACCENTS = {"˙": "˙", "¨": "¨", "^": "ˆ", "~": "˜", "¯": "¯"}
+_UNSPACED = {"lspace": "0", "rspace": "0"}
 _THIN = "0.167em"
 
 
@@ -40,28 +41,45 @@ def mathml(latex: str, display: bool) -> str:
 
 def _adjust(element: Element) -> None:
     if element.tag == "mo" and element.text in _ORDINARY:
-        element.attrib |= {"lspace": "0", "rspace": "0"}
+        element.attrib |= _UNSPACED
     elif element.tag == "mi" and re.fullmatch("[Γ-Ω∇]", element.text or ""):
         element.set("mathvariant", "normal")
     elif element.tag == "mover" and element[1].text in _ACCENTS:
         element.set("accent", "true")
+        element[1].set("stretchy", "false")
         element[1].text = _ACCENTS[element[1].text]
+    elif element.tag in _SCRIPTED:
+        _place_scripts(element)
     elif element.tag in ("mrow", "mtd", "mstyle"):
         _space_row(element)
+
+
+def _place_scripts(element: Element) -> None:
+    """Close up scripts, put limits under their names, and keep a letter's tail from lowering one."""
+    base, *scripts = element
+    for script in scripts:
+        for operator in script.iter("mo"):
+            operator.attrib |= _UNSPACED
+    if element.tag == "msub" and (base.text or "").startswith(("lim", "sup", "inf", "min", "max")):
+        element.tag, base.tag = "munder", "mo"
+        base.set("movablelimits", "true")
+    elif base.tag == "mi" and len(base.text or "") == 1:
+        element[0] = Element("mpadded", depth="0")
+        element[0].append(base)
 
 
 def _space_row(row: Element) -> None:
     """Close up signs, and part a function's name from its neighbours."""
     if len(row) == 1 and row[0].tag == "mo":  # braces make it ordinary, as in 1{,}000
-        row[0].attrib |= {"lspace": "0", "rspace": "0"}
+        row[0].attrib |= _UNSPACED
     for item in row:
         if _is_name(item):
-            _base(item).attrib |= {"lspace": "0", "rspace": "0"}
+            _base(item).attrib |= _UNSPACED
     for place, (left, right) in reversed(list(enumerate(pairwise(row), start=1))):
         if right.text in ("−", "+", "±") and _expects_operand(left):
             right.set("form", "prefix")
-        elif (_is_name(left) and (_base(right).tag != "mo" or _base(right).text in _ORDINARY)) or (
-            _is_name(right) and not _expects_operand(left)
+        elif (_is_name(left) and _is_operand(right)) or (
+            _is_name(right) and (_is_name(left) or not _expects_operand(left))
         ):
             row.insert(place, Element("mspace", width=_THIN))
 
@@ -74,6 +92,10 @@ def _is_name(element: Element) -> bool:
     return _base(element).tag in ("mi", "mo") and bool(
         re.match("[A-Za-z]{2}", _base(element).text or "")
     )
+
+
+def _is_operand(element: Element) -> bool:
+    return _base(element).tag != "mo" or _base(element).text in _ORDINARY
 
 
 def _expects_operand(element: Element) -> bool:

@@ -80,9 +80,9 @@ def _for_readers(parameters: pd.DataFrame) -> pd.DataFrame:
         {
             "Parameter": list(parameters["parameter"]),
             "Value": [plain(json.loads(value)) for value in parameters["value"]],
+            "Meaning": list(parameters["description"]),
             "Origin": list(parameters["origin"]),
             "Varied over": [_range(varied) for varied in parameters["varied"].fillna("")],
-            "Meaning": list(parameters["description"]),
         }
     )
 

@@ -36,11 +36,13 @@ def show(value: Any) -> Markup:
 
 
 def sentence(text: str) -> str:
-    """`text` with a full stop, and a capital unless it may start with a symbol.
+    """A claim's text with typeset numbers, a full stop, and a capital unless a symbol starts it.
 
-    >>> sentence("the gap is 0.1"), sentence("x0 = 1"), sentence("Is it?")
-    ('The gap is 0.1.', 'x0 = 1.', 'Is it?')
+    >>> sentence("the gap is -2.5e-09"), sentence("x0 = 1"), sentence("Is it?")
+    ('The gap is −2.5 × 10⁻⁹.', 'x0 = 1.', 'Is it?')
     """
+    text = re.sub(r"(?<![^\s(\[])-(?=\d)", "−", text)
+    text = re.sub(r"(?<![\w.])(\d(?:\.\d+)?)e([-+]\d+)\b", lambda n: _power(n[1], n[2]), text)
     text = re.sub(r"^(a(?= [a-z]{2})|[a-z]{2,}(?=[-,:' ]))", lambda w: w[0].title(), text.strip())
     return text if text.endswith((".", "?", "!")) else f"{text}."
 
@@ -73,10 +75,12 @@ def num(value: Any, digits: int = 3) -> str:
     if isinstance(value, Integral) or 10**digits - 0.5 <= size < 1e6:
         return f"{sign}{round(size):{grouping}}"
     mantissa, _, exponent = f"{size:{grouping}.{digits}g}".partition("e")
-    if not exponent:
-        return sign + mantissa
+    return sign + (_power(mantissa, exponent) if exponent else mantissa)
+
+
+def _power(mantissa: str, exponent: str) -> str:
     power = "10" + str(int(exponent)).translate(str.maketrans(DIGITS, SUPERSCRIPTS))
-    return sign + (power if mantissa == "1" else f"{mantissa} × {power}")
+    return power if mantissa == "1" else f"{mantissa} × {power}"
 
 
 def percent(share: float, digits: int = 3) -> str:
