@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from optdyn.streams import delimited, sources, table
+from optdyn.streams import sources, table, text_rows
 from optdyn.streams.delimited import TextFormat
 from optdyn.streams.rows import RowReader
 from optdyn.streams.sources import open_table
@@ -74,12 +74,12 @@ REFUSED = {
     "1,2\n3,4\n": "'temp' is not a column; choose from: 1, 2",
     "Title\n\na,b,c\n1,2,3\n": "choose from: a, b, c",
     "a,temp,temp\n1,2,3\n": "columns 2 and 3",
-    "a,temp\n1,2\n3\n4,5\n": "2 fields, but near line 3 a row has 1: '3'",
-    "a,temp\n1,2\n3,4\n5,6,7\n": "a row has 3: '5,6,7'",
+    "a,temp\n1,2\n3\n4,5\n": "line 3: '3' does not split into the header's 2 fields",
+    "a,temp\n1,2\n\n,\n5,6,7\n": "line 5: '5,6,7'",
     'a,temp\n"1,234",2\n': "'1,234' could hold decimals or thousands",
     "a;temp\n1.234;2\n987;3\n": "'1.234' could hold decimals or thousands",
     "a;temp\n1,5;2\n1.234;3\n": "'1.234' is not a number with the decimal mark ','",
-    'a,temp\n1.5,2\n"1,234.5",3\n': "with --decimal, thousands",
+    'a,temp\n1.5,2\n"1,234",3\n': "with --decimal, thousands",
     "a,temp\nabout 1,2\n3,4\n5,6\n": "column 'a', row 1 below the header: 'about 1' is not a",
     "a,temp\n1,2\n(3),4\n": r"row 2 below the header: '\(3\)'",
     "a,temp\n1,2\n1_000,4\n": "'1_000' is not a number",
@@ -89,6 +89,8 @@ REFUSED = {
     "a,temp\n1,warm\n": "holds text, such as 'warm'; choose from: a",
     "a,temp\nx,1\n": "nothing to predict from",
     'a,temp,note\n1,2,"open\n3,4,x\n5,6,"y"\n': "quote is not closed",
+    'a,note,temp\n1,"open,2\n3,x",4\n': "quote is not closed",
+    'a,note,temp\n1,"open,2\n3,x,4\n': "line 2: '1,.open,2' does not split",
     CLEAN + "Total,14.25,18.75\n": "holds totals",
     "a\x1b[31m,b\n1,2\n": r"a\\x1b\[31m",
 }
@@ -110,6 +112,8 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
         ("-1.234.567,5", ",", -1234567.5),
         ("1\u202f234,5", ",", 1234.5),
         ("1'234.5", ".", 1234.5),
+        ("1,234.5", None, 1234.5),
+        ("1.234,5", None, 1234.5),
         ("0,234", None, 0.234),
     ],
 )
@@ -133,14 +137,25 @@ def test_text_options(read):
 
 
 def test_cells_far_below_the_top_are_read_with_the_same_care(read, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 4096)
+    monkeypatch.setattr(text_rows, "_BLOCK_SIZE", 4096)
     whole_numbers = "a;temp\n" + "1;2\n" * 30_000
     assert read(whole_numbers + "1,5;2\n")[-1] == [30_000, 1.5, 2]
     assert read(whole_numbers + "1.5;2\n")[-1] == [30_000, 1.5, 2]
     with pytest.raises(ValueError, match="row 30,001 below the header: 'oops'"):
         read(whole_numbers + "oops;2\n")
-    with pytest.raises(ValueError, match="near line 30,002"):
+    with pytest.raises(ValueError, match="line 30,002"):
         read(whole_numbers + "1;2;3\n")
+
+
+@pytest.mark.parametrize("kind", ["line break in a cell", "blank rows", "mixed line ends"])
+def test_blocks_may_end_anywhere(read, monkeypatch, kind):
+    for size in range(1, 40):
+        monkeypatch.setattr(text_rows, "_BLOCK_SIZE", size)
+        assert read(SAME[kind], text={"delimiter": ","}) == EXPECTED
+
+
+def test_a_number_can_stand_for_a_missing_value(read):
+    assert read(CLEAN.replace("0.5", "-9999.0"), missing=[-9999]) == EXPECTED[1:]
 
 
 def test_a_file_name_is_never_a_pattern(read):
@@ -192,6 +207,7 @@ def test_a_wrong_feature_is_refused(read, features, message):
 
 def test_a_positive_label_makes_a_yes_no_target(read):
     assert [row[-1] for row in read(CLEAN, target="day", positive="Tue")] == [0, 1, 0]
+    assert [row[-1] for row in read(CLEAN, positive="8")] == [0, 0, 1]
     with pytest.raises(ValueError, match="'fri' never occurs"):
         read(CLEAN, target="day", positive="fri")
 
@@ -213,6 +229,13 @@ def test_frames_and_parquet_files_of_any_column_type(read, tmp_path):
     expected = [[0, 1, float(np.float32(0.1)), 1, 0.1, 1, 1.5], [2, 3, 2, 0, 3.5, 1, 4]]
     frame.to_parquet(tmp_path / "data[1].parquet")
     assert read(frame) == read(tmp_path / "data[1].parquet") == expected
+
+
+def test_the_decimal_option_leaves_true_numbers_alone(read, tmp_path):
+    frame = pd.DataFrame({"mixed": [1.234, "2,5", 3.0], "temp": [Decimal("1.234")] * 3})
+    assert read(frame, decimal=",") == [[0, 1.234, 1.234], [1, 2.5, 1.234], [2, 3, 1.234]]
+    frame.assign(mixed=1.234).to_parquet(tmp_path / "data.parquet")
+    assert read(tmp_path / "data.parquet", decimal=",")[0] == [0, 1.234, 1.234]
 
 
 def test_input_past_a_limit_is_refused_before_it_is_parsed(read, monkeypatch, tmp_path):

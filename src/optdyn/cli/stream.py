@@ -22,6 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="default: logistic for a target of yes/no or true/false, else linear",
     )
     add("--positive", metavar="LABEL", help="predict whether the target is this label")
+    add(
+        "--missing",
+        type=float,
+        action="append",
+        default=[],
+        metavar="X",
+        help="a number that stands for a missing value, such as -9999",
+    )
     add("--budget", type=int, default=8, metavar="N", help="steps to try for each method (8)")
     add("--no-scale", action="store_true", help="use the values as they are, unstandardised")
     add = parser.add_argument_group("what a text file cannot always tell").add_argument
@@ -45,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         positive=arguments.positive,
         budget=arguments.budget,
         scale=not arguments.no_scale,
+        missing=arguments.missing,
         decimal=arguments.decimal,
         skip_rows=arguments.skip_rows,
         delimiter=arguments.delimiter,

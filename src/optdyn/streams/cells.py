@@ -1,6 +1,7 @@
 """Turning cells into numbers, without guessing where a spelling has two meanings."""
 
-import re
+from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,8 @@ LIKE_A_NUMBER = r"^[+-]?([.,]?\d[\d.,' ]*(e[+-]?\d+)?|inf|infinity)$"
 
 
 def is_text(cells: pa.Array) -> bool:
-    return not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
+    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    return not any(is_kind(cells.type) for is_kind in kinds)
 
 
 def tidy_text(cells: pa.Array) -> pa.Array:
@@ -61,13 +63,16 @@ class NumberReader:
     """Reads the numbers of one table, whose columns share a decimal mark.
 
     The mark is the user's, or else that of the first cell which can be read in one way only.
-    Thousands separators are accepted only beside the user's mark, so a later cell can end in an
-    error but never give an earlier one another value.
+    Without the user's mark, thousands separators need decimals beside them, so a later cell can
+    end in an error but never give an earlier one another value.
     """
 
-    def __init__(self, decimal: str | None, delimiter: str | None) -> None:
+    def __init__(
+        self, decimal: str | None, delimiter: str | None, missing: Sequence[float]
+    ) -> None:
         if decimal not in (None, ".", ","):
             raise ValueError(f"decimal should be '.' or ',', not {decimal!r}")
+        self.missing = missing
         self.given = decimal is not None
         self.mark = decimal
         # Semicolons come from countries where 1.234 may well be a thousand and more.
@@ -79,7 +84,7 @@ class NumberReader:
             for mark in ".,":
                 if self.mark is None and _has(cells.cast(pa.string()), mark):
                     text = tidy_text(cells)
-                    decimals = _matches(text, rf"^[+-]?\d*[{mark}]\d+(e[+-]?\d+)?$")
+                    decimals = _matches(text, rf"^[+-]?[\d{_separators(mark)}]*[{mark}]\d+(e.*)?$")
                     if mark in self.doubtful_marks:
                         decimals = pc.and_not(decimals, _matches(text, _grouped(mark)))
                     if decimals.true_count:
@@ -88,7 +93,7 @@ class NumberReader:
     def read(self, cells: pa.Array) -> np.ndarray:
         """Floats, with NaN where a value is missing or infinite."""
         values = _floats(self._parse(cells) if is_text(cells) else cells)
-        values = np.where(np.isfinite(values), values, np.nan)
+        values = np.where(np.isfinite(values) & ~np.isin(values, self.missing), values, np.nan)
         if (too_large := np.abs(values) > LARGEST).any():
             raise CellError(cells, pa.array(too_large), f"is beyond the limit of ±{LARGEST:g}")
         return values
@@ -96,19 +101,17 @@ class NumberReader:
     def _parse(self, cells: pa.Array) -> pa.Array:
         raw = cells.cast(pa.string())
         if self.mark == "." or not _has(raw, "."):
-            try:
+            with suppress(pa.ArrowInvalid):  # a column of plain numbers needs no more
                 pointed = pc.replace_substring(raw, ",", ".") if self.mark == "," else raw
                 return pointed.cast(pa.float64())
-            except pa.ArrowInvalid:
-                pass  # not all plain numbers, so look at them one kind at a time
         text = tidy_text(cells)
         other = "." if self.mark == "," else ","
-        if self.given:
-            # Spaces and apostrophes group digits in French and Swiss files.
-            marks = f"{other} '"
-            grouped = _matches(text, _grouped(marks, rf"({re.escape(self.mark or '')}\d*)?"))
-            text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{marks}]", ""), text)
-        if self.mark is None:
+        if self.mark:
+            marks, decimals = _separators(self.mark), rf"([{self.mark}]\d+)"
+            grouped = _matches(text, _grouped(marks, f"{decimals}?" if self.given else decimals))
+            if grouped.true_count:
+                text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{marks}]", ""), text)
+        else:
             doubtful = _matches(text, _grouped(self.doubtful_marks))
             if doubtful.true_count:
                 problem = "could hold decimals or thousands; give --decimal . or --decimal ,"
@@ -124,6 +127,11 @@ class NumberReader:
             return "is not a number; mend it, empty it, or choose other columns with --features"
         advice = "" if self.given else "; with --decimal, thousands separators are read too"
         return f"is not a number with the decimal mark '{self.mark or '.'}'{advice}"
+
+
+def _separators(decimal_mark: str) -> str:
+    """What may stand between thousands; spaces and apostrophes do in French and Swiss files."""
+    return ", '" if decimal_mark == "." else ". '"
 
 
 def _grouped(marks: str, fraction: str = "") -> str:

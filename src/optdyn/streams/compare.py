@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from optdyn.engine.checks import whole_number
+from optdyn.engine.checks import finite_array, whole_number
 from optdyn.engine.optimizer import Optimizer
 from optdyn.engine.table import common_runs
 from optdyn.streams.comparison import Comparison
@@ -37,6 +39,7 @@ def stream(
     optimizers: Mapping[str, Optimizer] | None = None,
     budget: int = 8,
     scale: bool = True,
+    missing: ArrayLike = (),
     decimal: str | None = None,
     skip_rows: int | None = None,
     delimiter: str | None = None,
@@ -59,6 +62,7 @@ def stream(
             of a built-in method replaces it.
         budget: The number of candidate steps for each built-in method, and the most for yours.
         scale: Standardise each row by the earlier ones, and cut outliers short.
+        missing: Numbers that stand for a missing value, such as -9999.
         decimal: The decimal mark of numbers that are stored as text: "." or ",".
         skip_rows: The number of lines above a text file's header.
         delimiter: The character between a text file's fields.
@@ -80,11 +84,12 @@ def stream(
     wanted = [features] if isinstance(features, str) else features
     names = None if wanted is None else [str(name) for name in wanted]
     label = None if positive is None else str(positive)
+    codes = finite_array("missing", missing).ravel().tolist() if np.size(missing) else []
     source = Path(data) if isinstance(data, str | os.PathLike) else data
 
     table = open_table(source, str(target), TextFormat(delimiter, skip_rows, encoding))
     with closing(table.batches):
-        reader = RowReader(table, str(target), names, lags, decimal, label)
+        reader = RowReader(table, str(target), names, lags, decimal, label, codes)
         logistic = reader.is_yes_no if model is None else model == "logistic"
         methods = Methods(contenders, reader.width, logistic, scale)
         with open_output(None if out is None else Path(out), source) as output:
@@ -133,8 +138,8 @@ def _run(
     look = {"unit": " rows", "unit_scale": True, "delay": 2, "mininterval": 0.5, "leave": False}
     with tqdm(total=table.rows, disable=not progress, **look) as bar:
         for chunk in reader.chunks(labels_only=methods.logistic):
-            # Nothing is known before the first row, not even the target's size, so it is not scored.
-            scored = slice(0 if methods.rows_learned else 1, None)
+            # The first row is not scored: before it, not even the target's size is known.
+            scored = slice(0 if methods.rows_seen else 1, None)
             predictions = methods.predict_then_learn(chunk)[scored]
             if len(predictions):
                 result = chunk.rows[scored], predictions, chunk.targets[scored]
@@ -147,7 +152,7 @@ def _run(
         ]
         causes += [f"lags take the first {reader.lags}"] if reader.lags else []
         raise ValueError(
-            f"at least 2 complete rows are needed, and the table has {methods.rows_learned} among"
+            f"at least 2 complete rows are needed, and the table has {methods.rows_seen} among"
             f" its {reader.rows_read:,}" + "".join(f"; {cause}" for cause in causes)
         )
     return scorer
@@ -168,8 +173,8 @@ def _notes(table: Table, reader: RowReader, methods: Methods, scorer: Scorer) ->
         notes.append(f"the header was read from line {table.lines_above_header + 1}")
     if methods.rows_cut:
         notes.append(
-            f"in {methods.rows_cut:,} of the rows, a value far from all the earlier ones was cut"
-            " short for the models; the scores use the true targets"
+            f"outliers in {methods.rows_cut:,} of the rows were cut"
+            " short for learning; the scores use the true targets"
         )
     if reader.target_is_binary and not methods.logistic:
         notes.append("every target is 0 or 1; --model logistic predicts probabilities")

@@ -43,10 +43,10 @@ class Comparison:
         return draw(self)
 
     def __repr__(self) -> str:
-        lags = [f"the target's last {self.lags}"] if self.lags else []
+        lags = [f"the target's last {self.lags} value{'s' * (self.lags > 1)}"] if self.lags else []
         features = [listed(self.features)] if self.features else []
         causes = [f"{shown(name)}: {count:,} missing" for name, count in self.missing.items()]
-        causes += [f"the first {self.lags} have no lags"] if self.lags else []
+        causes += [f"{self.lags} before the lags begin"] if self.lags else []
         lines = [
             f"Target: {shown(self.target)} ({self.model} model)",
             f"Features: {'; '.join(features + lags)}",

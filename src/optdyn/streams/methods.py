@@ -10,39 +10,72 @@ from optdyn.engine.maths import SHORT
 from optdyn.engine.optimizer import Optimizer
 from optdyn.streams.least_squares import RecursiveLeastSquares
 from optdyn.streams.rows import Chunk
-from optdyn.streams.scaling import RunningScaler, unscaled
+from optdyn.streams.scaling import RunningScaler, holds_outlier, unscaled
 from optdyn.streams.tuning import Tuned
 
 BASELINES = ("Last value", "RLS")
+OPENING_ROWS = 20
 
 
 class Methods:
+    """An outlier in the first two rows has nothing to be judged against, and would set the scale
+    for good. So after the opening rows, if they held any, all methods start again without them.
+    """
+
     def __init__(
         self, optimizers: Mapping[str, Optimizer], features: int, logistic: bool, scale: bool
     ) -> None:
-        self.tuned = {name: Tuned(optimizer, logistic) for name, optimizer in optimizers.items()}
-        self.names = [*self.tuned, *BASELINES]
+        self.names = [*optimizers, *BASELINES]
         self.logistic = logistic
-        self.rows_learned = self.rows_cut = 0
-        self._scale = RunningScaler(features).scale if scale else unscaled
-        self._least_squares = RecursiveLeastSquares(features)
+        self.rows_seen = self.rows_cut = 0
+        self._optimizers, self._features, self._scaled = optimizers, features, scale
+        self._opening: list[Chunk] = []
+        self._start()
+
+    def _start(self) -> None:
+        self.tuned = {name: Tuned(rule, self.logistic) for name, rule in self._optimizers.items()}
+        self._scale = RunningScaler(self._features).scale if self._scaled else unscaled
+        self._least_squares = RecursiveLeastSquares(self._features)
+        self._step = 0
 
     def predict_then_learn(self, chunk: Chunk) -> np.ndarray:
         """Predictions, with a row for each of the chunk's and a column for each of `names`."""
+        to_opening_end = OPENING_ROWS - self.rows_seen
+        if 0 < to_opening_end < len(chunk.rows):
+            parts = chunk[:to_opening_end], chunk[to_opening_end:]
+            return np.vstack([self.predict_then_learn(part) for part in parts])
+        if to_opening_end > 0:
+            self._opening.append(chunk)
+        elif to_opening_end == 0 and self._scaled:
+            self._review_opening()
+        self.rows_seen += len(chunk.rows)
+        return self._advance(chunk)
+
+    def _review_opening(self) -> None:
+        fields = zip(*(vars(chunk).values() for chunk in self._opening), strict=True)
+        opening = Chunk(*map(np.concatenate, fields))
+        outliers = holds_outlier(opening)
+        # In a table with long tails many rows may stand out, and none of them is a fault.
+        if 0 < outliers.sum() <= OPENING_ROWS // 2:
+            self._start()
+            self.rows_cut = int(outliers.sum())
+            self._advance(opening[~outliers])
+
+    def _advance(self, chunk: Chunk) -> np.ndarray:
         scaled = self._scale(chunk)
         rows, width = scaled.standard.shape
         # Columns of zeros change nothing, and let narrow tables share the wide tables' kernels.
         regressors = np.zeros((rows, max(width, SHORT + 1)))
         regressors[:, 0], regressors[:, 1:width] = 1, scaled.standard[:, 1:]
         cost = (
-            Logistic(regressors, chunk.targets, first_step=self.rows_learned)
+            Logistic(regressors, chunk.targets, first_step=self._step)
             if self.logistic
-            else LeastSquares(regressors, scaled.standard[:, 0], first_step=self.rows_learned)
+            else LeastSquares(regressors, scaled.standard[:, 0], first_step=self._step)
         )
         judged_by = scaled.kept[:, 0].copy(), scaled.target_mean, scaled.target_spread
         columns = [method.predict_then_learn(cost, *judged_by) for method in self.tuned.values()]
         fitted = self._least_squares.predict_then_learn(scaled)
         columns += [chunk.last_values, fitted.clip(0, 1) if self.logistic else fitted]
-        self.rows_learned += rows
+        self._step += rows
         self.rows_cut += int(scaled.was_cut.sum())
         return np.column_stack(columns)

@@ -17,9 +17,9 @@ COLORS = {
     "Adam": "#D55E00",
     "Adagrad": "#009E73",
     "Last value": "#808080",
-    "RLS": "#332288",
+    "RLS": "#56B4E9",
 }
-_OTHER_COLORS = ("#CC79A7", "#56B4E9", "#882255", "#999933", "#44AA99")
+_OTHER_COLORS = ("#CC79A7", "#332288", "#882255", "#999933", "#44AA99")
 
 
 def draw(comparison: Comparison) -> Figure:
@@ -47,13 +47,13 @@ def _literal(text: str) -> str:
 
 
 def _draw_curves(axes: Axes, comparison: Comparison, colors: dict[str, str]) -> None:
-    curves = comparison.curves
+    # A method that runs away, and the first few errors, would flatten all the rest.
+    ceiling = 1e3 * comparison.curves[["Last value", "RLS"]].max(axis=None)
+    curves = comparison.curves.where(comparison.curves <= ceiling)
     for name, curve in curves.items():
         axes.plot(curve, color=colors[name], linestyle=":" if name == "Last value" else "-")
-    # The first few errors, and a method that runs away, would flatten all the rest.
-    settled = curves.iloc[len(curves) // 20 :].to_numpy()
-    settled = settled[settled <= 1e3 * np.nanmax(curves[["Last value", "RLS"]])]
-    low, high = settled.min(), settled.max()
+    settled = curves.iloc[len(curves) // 20 :]
+    low, high = settled.min(axis=None), settled.max(axis=None)
     if high > 30 * low > 0:
         axes.set(yscale="log", ylim=(low / 1.3, high * 1.3))
     elif high > low:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,6 +33,9 @@ class Chunk:
     targets: np.ndarray
     last_values: np.ndarray  # the latest target above each row, skipped rows included
 
+    def __getitem__(self, rows: slice | np.ndarray) -> "Chunk":
+        return Chunk(*(values[rows] for values in vars(self).values()))
+
 
 class RowReader:
     """Chooses columns from the top of a table, then yields its usable rows a chunk at a time."""
@@ -44,8 +48,9 @@ class RowReader:
         lags: int = 0,
         decimal: str | None = None,
         positive: str | None = None,
+        missing: Sequence[float] = (),
     ) -> None:
-        self._numbers = cells.NumberReader(decimal, table.delimiter)
+        self._numbers = cells.NumberReader(decimal, table.delimiter, missing)
         self._positive = positive
         top = _top_batch(table)
         self._batches = chain([top], table.batches)
@@ -82,7 +87,7 @@ class RowReader:
             )
             values = np.array([self._read(batch, column) for column in columns])
             self._check_labels(values[0], labels_only)
-            positives += np.count_nonzero(values[0] == 1)
+            positives += int((values[0] == 1).sum())
             for column, count in zip(columns, np.isnan(values).sum(axis=1), strict=True):
                 self.missing += Counter({column.name: int(count)})
             for first in range(0, len(batch), _CHUNK_ROWS):
@@ -101,7 +106,11 @@ class RowReader:
         content = batch.column(column.place)
         try:
             if column is self.target and self._positive is not None:
-                return cells.read_matches(content, self._positive)
+                if column.kind is not Kind.NUMBERS:
+                    return cells.read_matches(content, self._positive)
+                numbers = self._numbers.read(content)
+                label = pd.to_numeric(self._positive, errors="coerce")
+                return np.where(np.isnan(numbers), np.nan, numbers == label)
             if column.kind is Kind.ANSWERS:
                 return cells.read_answers(content)
             return self._numbers.read(content)

@@ -44,6 +44,14 @@ def unscaled(chunk: Chunk) -> Scaled:
     return Scaled(values, values, zeros > 0, zeros, zeros + 1)
 
 
+def holds_outlier(chunk: Chunk) -> np.ndarray:
+    """Which rows are out of reach of the others, judged without each column's two extremes."""
+    values = np.column_stack([chunk.targets, chunk.features])
+    low, high = np.sort(values, axis=0)[[1, -2]]
+    reach = REACH * (high - low)
+    return ((reach > 0) & ((values < low - reach) | (values > high + reach))).any(axis=1)
+
+
 def _standardiser() -> Any:
     def standardise(
         values: Any, earlier: int, statistics: Any, kept: Any, standard: Any, target: Any

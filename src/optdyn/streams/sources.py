@@ -1,7 +1,9 @@
 """Opening a DataFrame, a parquet file or a delimited text file as a `Table`."""
 
+import math
 import os
 from collections.abc import Generator
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -60,5 +62,16 @@ def _frame_batches(frame: pd.DataFrame) -> Generator[pa.RecordBatch, None, None]
 def _cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iuf":
         return pa.array(column.to_numpy(dtype=float, na_value=np.nan))
-    # Mixed objects, categories, booleans and dates are then read as a file's text would be.
-    return pa.array(column.astype("string").to_numpy(dtype=object, na_value=None), pa.string())
+    if column.dtype.kind in "bM" or isinstance(column.dtype, pd.StringDtype):
+        return pa.table({"cells": pa.array(column)}).column(0).combine_chunks()
+    # Mixed objects and categories are then read as a file's text would be.
+    texts = column.astype(object).map(_as_text, na_action="ignore")
+    return pa.array(texts.to_numpy(dtype=object, na_value=None), pa.string())
+
+
+def _as_text(value: object) -> str:
+    """A number is spelled without a decimal mark, so that no choice of mark can change it."""
+    if not isinstance(value, float | np.floating | Decimal) or not math.isfinite(value):
+        return str(value)
+    mantissa, _, exponent = f"{float(value):.16e}".replace(".", "").partition("e")
+    return str(int(value)) if value == int(value) else f"{mantissa}e{int(exponent) - 16}"

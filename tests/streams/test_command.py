@@ -1,0 +1,106 @@
+"""`optdyn stream`: what it prints, and what it leaves in the folder."""
+
+import functools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import optdyn as od
+from optdyn.cli import main
+from optdyn.experiments import style
+from optdyn.streams import compare, plot, text_rows
+from optdyn.tables import read_table
+
+FRAME = pd.DataFrame({"x": np.arange(1200) % 7 / 4}).assign(y=lambda table: 3 * table.x + 100)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    FRAME.to_csv("data.csv", index=False)
+    return tmp_path / "out"
+
+
+def stream(*options, file="data.csv", target="y"):
+    return main(["stream", file, "--target", target, "--out", "out", *options])
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_command_writes_what_python_returns(folder, capsys):
+    frame = FRAME.copy()
+    frame.loc[5, "x"] = -99
+    frame.to_csv("data.csv", index=False, sep=";", decimal=",")
+    assert stream("--features", "X", "--lags", "2", "--missing", "-99", "--budget", "4") == 0
+    expected = od.stream(frame, "y", lags=2, missing=-99, budget=4)
+    predictions, scores = (
+        read_table(folder / f"{name}.parquet") for name in ("predictions", "scores")
+    )
+    pd.testing.assert_frame_equal(predictions, expected.predictions)
+    assert list(predictions) == ["row", "method", "prediction", "target"]
+    assert predictions.target.tolist() == frame.y[predictions.row].tolist()
+    errors = (predictions.prediction - predictions.target).groupby(predictions.method)
+    np.testing.assert_allclose(scores.mae, errors.agg(lambda e: e.abs().mean())[scores.method])
+    np.testing.assert_allclose(scores.rmse**2, errors.agg(lambda e: (e**2).mean())[scores.method])
+    assert scores.mae.is_monotonic_increasing
+    assert (folder / "comparison.png").read_bytes().startswith(b"\x89PNG")
+    printed = capsys.readouterr().out
+    assert str(expected) in printed
+    assert "1,200 read, 3 skipped (x: 1 missing; 2 before the lags begin)" in printed
+
+
+def test_a_failure_leaves_the_earlier_result_whole(folder, monkeypatch, capsys):
+    assert stream() == 0
+    (folder / "notes.txt").write_text("mine")
+    before = contents(folder)
+    monkeypatch.setattr(text_rows, "_BLOCK_SIZE", 500)
+    (folder.parent / "bad.csv").write_text(FRAME.to_csv(index=False) + "1,oops\n")
+    assert stream(file="bad.csv") == 2
+    assert "row 1,201 below the header: 'oops'" in capsys.readouterr().err
+    assert contents(folder) == before
+
+    def full_disk(comparison):
+        raise OSError("no space left")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(plot, "draw", full_disk)
+        assert stream("--lags", "1") == 2
+    assert contents(folder) == before
+    assert stream("--lags", "1") == 0
+    assert [name for name, old in before.items() if contents(folder)[name] == old] == ["notes.txt"]
+
+
+def test_an_unfit_place_for_the_result_is_refused(folder, capsys):
+    folder.write_text("a file")
+    assert stream() == 2
+    assert "out should be a folder" in capsys.readouterr().err
+    folder.unlink()
+    folder.mkdir()
+    FRAME.to_parquet(folder / "scores.parquet")
+    assert stream(file="out/scores.parquet") == 2
+    assert "would overwrite the input" in capsys.readouterr().err
+
+
+def test_names_stay_text_in_the_plot_and_the_terminal(capsys):
+    name = "$\\oops{ 価格 \x1b[2J$"
+    FRAME.rename(columns={"y": name}).to_csv("data.csv", index=False)
+    assert stream(target=name) == 0
+    assert r"Target: $\oops{ 価格 \x1b[2J$" in capsys.readouterr().out
+
+
+def test_progress_is_shown_once_the_work_takes_a_while(monkeypatch, capsys):
+    def impatient(bar, **options):
+        return bar(**options | {"delay": 0, "mininterval": 0})
+
+    monkeypatch.setattr(compare, "tqdm", functools.partial(impatient, compare.tqdm))
+    od.stream("data.csv", "y", progress=False)
+    assert not capsys.readouterr().err
+    od.stream("data.csv", "y")
+    assert "1.20k/1.20k" in capsys.readouterr().err
+
+
+def test_the_plot_has_the_reports_colours():
+    assert plot.COLORS.items() <= style.COLORS.items()
