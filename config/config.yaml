@@ -129,13 +129,14 @@ ht_lyapunov:
   mild_normalizer: 0.9
   gross_normalizer: 0.4
   gross_gamma: 1.55
+  turning_steps: 1000
   omega: 0.3
   origins:
     printed: []
     fitted: []
     assumed: [dimensions, batches, batch_size, steps, start_spread, sharpest, slack,
               probe_dimension, jumps, dwell, mild_mu, gross_mu, mild_normalizer, gross_normalizer,
-              gross_gamma, omega]
+              gross_gamma, turning_steps, omega]
   robustness:
     settings: 32
     vary:
@@ -143,4 +144,220 @@ ht_lyapunov:
       sharpest: {log_uniform: [0.5, 7]}
       slack: {uniform: [1, 5]}
       jumps: {choice: [1, 2, 3, 4, 5]}
-    smaller: {batches: 1, batch_size: 20}
+    smaller: {batches: 1, batch_size: 20, turning_steps: 100}
+
+adam_regression:
+  optimum: [3, 1]
+  window: [[-1, 5], [-3, 5]]
+  p: 0.9
+  noise_std: 0.5
+  x0: [0, 0]
+  a: 100
+  b: 1
+  step: 1.0e-3
+  euler_step: 1.0e-3
+  horizon: 100
+  eps: 1.0e-8
+  runs: 200
+  shown_steps: 30
+  origins:
+    printed: [optimum, window]
+    fitted: [p, noise_std, x0, a, b, step, euler_step, horizon]
+    assumed: [eps, runs, shown_steps]
+  robustness:
+    settings: 32
+    vary:
+      p: {uniform: [0.5, 0.95]}
+      noise_std: {log_uniform: [0.1, 1]}
+      x0: {choice: [[0, 0], [-1, 4], [5, -2], [5, 4]]}
+      a: {log_uniform: [10, 200]}
+      b: {log_uniform: [0.25, 4]}
+      step: {log_uniform: [3.0e-4, 3.0e-3]}
+      eps: {log_uniform: [1.0e-10, 1.0e-4]}
+    smaller: {runs: 32, horizon: 40}
+
+adam_debiasing:
+  dimension: 100
+  horizon: 0.01
+  warm_m: -0.22
+  warm_v: 1.0e-3
+  steep_directions: 10
+  flat_range: [0, 1]
+  steep_range: [30, 60]
+  noise_std: 0.6
+  x0: 4
+  a: 100
+  b: 1
+  eps: 1.0e-8
+  long_horizon: 10
+  near_spread: 0.01
+  near_noise_std: 1.0e-3
+  near_horizon: 0.05
+  euler_step: 1.0e-3
+  draws: 24
+  origins:
+    printed: [dimension, horizon]
+    fitted: [warm_m, warm_v]
+    assumed: [steep_directions, flat_range, steep_range, noise_std, x0, a, b, eps, long_horizon,
+              near_spread, near_noise_std, near_horizon, euler_step, draws]
+  robustness:
+    settings: 32
+    vary:
+      steep_directions: {uniform: [1, 50]}
+      noise_std: {log_uniform: [0.05, 2]}
+      x0: {log_uniform: [0.1, 10]}
+      a: {log_uniform: [5, 500]}
+      b: {log_uniform: [0.1, 20]}
+      eps: {log_uniform: [1.0e-10, 1.0e-4]}
+      near_spread: {log_uniform: [1.0e-3, 0.1]}
+    smaller: {draws: 2, long_horizon: 1}
+
+adam_energy:
+  optimum: [3, 1]
+  p: 0.9
+  noise_std: 0.5
+  x0: [0, 0]
+  a: 100
+  b: 1
+  eps: 1.0e-8
+  nonconvex_a: 2
+  nonconvex_b: 1
+  well_noise_std: 0.5
+  well_x0: 2
+  rosenbrock_noise_std: 1
+  rosenbrock_x0: [-1.2, 1]
+  horizon: 60
+  samples: 20000
+  solver_horizon: 5
+  solvers: [DOP853, Radau]
+  spacings: [4.0e-3, 2.0e-3, 1.0e-3, 5.0e-4]
+  control_a: 1
+  control_b: [4, 10]
+  control_noise_std: 0.01
+  control_x0: 1
+  control_horizon: 8
+  origins:
+    printed: [optimum]
+    fitted: [p, noise_std, x0, a, b]
+    assumed: [eps, nonconvex_a, nonconvex_b, well_noise_std, well_x0, rosenbrock_noise_std,
+              rosenbrock_x0, horizon, samples, solver_horizon, solvers, spacings, control_a,
+              control_b, control_noise_std, control_x0, control_horizon]
+  robustness:
+    settings: 32
+    vary:
+      p: {uniform: [0.5, 0.95]}
+      noise_std: {log_uniform: [0.1, 1]}
+      a: {log_uniform: [10, 200]}
+      nonconvex_a: {log_uniform: [1, 20]}
+      nonconvex_b: {log_uniform: [0.25, 4]}
+      well_noise_std: {log_uniform: [0.1, 1]}
+      well_x0: {uniform: [0.2, 3]}
+      rosenbrock_noise_std: {log_uniform: [0.3, 1.5]}
+      rosenbrock_x0: {choice: [[-1.2, 1], [0, 0], [2, 2], [-1, -1]]}
+      control_noise_std: {log_uniform: [3.0e-3, 0.1]}
+      control_x0: {uniform: [0.5, 3]}
+    smaller: {samples: 6000, solvers: [DOP853]}
+
+adam_weak_limit:
+  steps: [1.0e-2, 3.0e-3, 1.0e-3, 3.0e-4, 1.0e-4]
+  runs: 400
+  horizon: 5
+  deltas: [0.025, 0.05, 0.1]
+  eps: 1.0e-8
+  p: 0.9
+  noise_std: 0.5
+  optimum: [3, 1]
+  x0: [0, 0]
+  a: 100
+  b: 1
+  well_noise_std: 0.5
+  well_x0: 2
+  well_a: 2
+  well_b: 1
+  origins:
+    printed: [optimum]
+    fitted: [p, noise_std, x0, a, b]
+    assumed: [steps, runs, horizon, deltas, eps, well_noise_std, well_x0, well_a, well_b]
+  robustness:
+    settings: 32
+    vary:
+      p: {uniform: [0.5, 0.95]}
+      noise_std: {log_uniform: [0.25, 1]}
+      a: {log_uniform: [5, 100]}
+      b: {log_uniform: [0.25, 4]}
+      eps: {log_uniform: [1.0e-10, 1.0e-2]}
+      well_noise_std: {log_uniform: [0.25, 1]}
+      well_x0: {uniform: [0.5, 3]}
+      well_a: {log_uniform: [1, 10]}
+    smaller: {runs: 128, steps: [1.0e-2, 2.0e-3, 2.0e-4], horizon: 3}
+
+adam_long_run:
+  steps: [0.1, 0.03, 0.01, 0.003, 0.001]
+  runs: 1000
+  horizon: 40
+  delta: 0.05
+  noise_std: 0.5
+  start_radius: 2
+  a: 2
+  b: 1
+  eps: 1.0e-8
+  origins:
+    printed: []
+    fitted: []
+    assumed: [steps, runs, horizon, delta, noise_std, start_radius, a, b, eps]
+  robustness:
+    settings: 32
+    vary:
+      noise_std: {log_uniform: [0.25, 1]}
+      start_radius: {uniform: [0.5, 4]}
+      a: {log_uniform: [1, 10]}
+      b: {log_uniform: [0.25, 4]}
+      eps: {log_uniform: [1.0e-10, 1.0e-2]}
+    smaller: {runs: 256, steps: [0.1, 0.01, 0.001]}
+
+adam_fluctuations:
+  steps: [1.0e-2, 3.0e-3, 1.0e-3, 3.0e-4]
+  runs: 400
+  horizon: 50
+  burn_in: 10
+  a: 100
+  b: 1
+  eps: 1.0e-8
+  p: 0.9
+  noise_std: 0.5
+  dim: 3
+  coupling: 0.6
+  quadratic_noise_std: 0.25
+  frictions: [0.5, 1, 2, 5, 10, 30, 100]
+  displacement: 3
+  decay_times: 80
+  origins:
+    printed: []
+    fitted: [a, b, p, noise_std]
+    assumed: [steps, runs, horizon, burn_in, eps, dim, coupling, quadratic_noise_std, frictions,
+              displacement, decay_times]
+  robustness:
+    settings: 32
+    vary:
+      a: {log_uniform: [2, 100]}
+      b: {log_uniform: [0.25, 4]}
+      eps: {log_uniform: [1.0e-10, 1.0e-2]}
+      p: {uniform: [0.5, 0.95]}
+      noise_std: {log_uniform: [0.25, 1]}
+      coupling: {uniform: [-0.7, 0.7]}
+      quadratic_noise_std: {log_uniform: [0.1, 0.5]}
+      displacement: {uniform: [0.5, 4]}
+    smaller: {runs: 128, steps: [1.0e-2, 1.0e-3], frictions: [1, 100]}
+
+real_stream:
+  target: temp_max
+  features: [precipitation, temp_min, wind]
+  lags: 1
+  budget: 8
+  gamma: 1.5
+  gd_step: 1
+  block_days: 30
+  origins:
+    printed: []
+    fitted: []
+    assumed: [target, features, lags, budget, gamma, gd_step, block_days]
