@@ -1,4 +1,4 @@
-"""config → notebooks → tables → claims and figures → report → check"""
+# config → notebooks → tables → claims and figures → report → check
 
 import sys
 
@@ -12,8 +12,8 @@ except ValueError as error:
 
 ENVIRONMENT = f"{workflow.basedir}/environment.yml"
 
-# With `exec` the job is Snakemake's own child, and so can tell when Snakemake is gone.
-JOB = "exec env NUMBA_NUM_THREADS={threads} {plan.command} --log {log:q} "
+# With `exec` a job is Snakemake's own child, and so can tell when Snakemake is gone.
+shell.prefix('job() {{ exec env {plan.command} "$@"; }}; ')
 
 
 include: "workflow/rules/simulate.smk"

@@ -31,7 +31,7 @@ rule figure:
         experiment=lambda wildcards: plan.figures[wildcards.figure],
         hash=lambda wildcards: plan.figure_hash(wildcards.figure),
     shell:
-        JOB + "figure {params.experiment:q} {wildcards.figure:q}"
+        "job figure {params.experiment:q} {wildcards.figure:q} --log {log:q}"
 
 
 rule aggregate:
@@ -51,7 +51,7 @@ rule aggregate:
     params:
         hash=lambda wildcards: plan.aggregate_hash(),
     shell:
-        JOB + "aggregate"
+        "job aggregate --log {log:q}"
 
 
 rule write_report:
@@ -72,4 +72,4 @@ rule write_report:
     params:
         hash=lambda wildcards: plan.report_hash(),
     shell:
-        JOB + "report"
+        "job report --log {log:q}"

@@ -14,17 +14,12 @@ rule check:
         mem_mb=plan.options.resources.mem_mb,
         runtime=10,
     shell:
-        JOB + "check"
-
-
-def unchanged_results(wildcards):
-    plan.refuse_changes()
-    return RESULTS
+        "job check --log {log:q}"
 
 
 rule bless:
     input:
-        unchanged_results,
+        lambda wildcards: plan.refuse_changes() or RESULTS,
     log:
         "results/logs/bless.log",
     localrule: True
@@ -35,4 +30,4 @@ rule bless:
         mem_mb=plan.options.resources.mem_mb,
         runtime=10,
     shell:
-        JOB + "bless"
+        "job bless --log {log:q}"

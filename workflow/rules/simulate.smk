@@ -22,7 +22,7 @@ for experiment in plan.setups:
             experiment=experiment,
             hash=lambda wildcards, name=experiment: plan.notebook_hash(name),
         shell:
-            JOB + "notebook {params.experiment:q}"
+            "NUMBA_NUM_THREADS={threads} job notebook {params.experiment:q} --log {log:q}"
 
 
 rule shard:
@@ -44,7 +44,7 @@ rule shard:
     params:
         hash=lambda wildcards: plan.shard_hash(wildcards.experiment),
     shell:
-        JOB + "shard {wildcards.experiment:q} {wildcards.index:q}"
+        "NUMBA_NUM_THREADS={threads} job shard {wildcards.experiment:q} {wildcards.index:q} --log {log:q}"
 
 
 rule robustness:
@@ -65,4 +65,4 @@ rule robustness:
     params:
         hash=lambda wildcards: plan.robustness_hash(wildcards.experiment),
     shell:
-        JOB + "robustness {wildcards.experiment:q}"
+        "NUMBA_NUM_THREADS={threads} job robustness {wildcards.experiment:q} --log {log:q}"
