@@ -1,0 +1,1 @@
+"""The exact stability theory of the tuner family, on which `certify` rests."""

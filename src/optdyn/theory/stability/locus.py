@@ -1,0 +1,162 @@
+"""Every eigenvalue that an admissible gradient can give the tuner, and the largest of them.
+
+Write the plane as the complex numbers. In units of N, a gradient is δx with δ in the disc whose
+diameter is [ℓ, 1], where ℓ is 1 over the condition number. An eigenvalue 1 + w then solves
+
+    p_δ(w) = w² + (β + δ(γβ + μ(1 − β))) w + δγβ = 0,
+
+and some δ in the disc gives it exactly when Re(p_ℓ conj p_1) ≤ 0. Working in w keeps the digits
+of eigenvalues near 1. docs/findings.md has the derivation.
+"""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class WorstCase(NamedTuple):
+    """The largest eigenvalue, and the state that it multiplies. Points are pairs, on axis 0."""
+
+    shift: Any  # w, the eigenvalue less 1
+    excess: Any  # the squared rate less 1
+    x: Any
+    y: Any
+    z: Any
+
+
+def compare_rate(gamma: Any, mu: Any, beta: Any, least: Fraction, rate: Fraction) -> int:
+    """Is the worst-case rate below `rate` (−1) or above it (1)? Exact, on fractions.
+
+    This is the circle criterion. 0 means that an eigenvalue lies on the circle of that radius,
+    and for a radius of 1, that none lies outside it.
+    """
+    linear, constant = _polynomial(gamma, mu, beta, (1 + least) / 2)
+    product, total = 1 - linear + constant, 2 - linear  # of the eigenvalues at the disc's centre
+    if abs(product) > rate**2 or abs(total) * rate > rate**2 + product:
+        return 1
+    a, b, c = _Conic.of(gamma, mu, beta, least).at(rate**2 - 1)
+    near, far = (rate - 1) ** 2, (rate + 1) ** 2
+    places = [near, far, min(max(-b / (2 * a), near), far)] if a > 0 else [near, far]
+    lowest = min((a * n + b) * n + c for n in places)
+    return (lowest < 0) - (lowest > 0)
+
+
+def boundary_terms(gamma: Any, mu: Any, beta: Any, least: Fraction) -> tuple[Any, Any, Any]:
+    """Three numbers, one of which changes sign wherever the gains stop being stable.
+
+    The locus reaches the unit circle at 1, at −1, or by touching it in between.
+    """
+    a, b, c = _Conic.of(gamma, mu, beta, least).at(0)
+    return b, _evaluate((-2, 0), *_polynomial(gamma, mu, beta, 1))[0], b * b - 4 * a * c
+
+
+@np.errstate(all="ignore")
+def largest_eigenvalue(gamma: Any, mu: Any, beta: Any, least: Any) -> tuple[Any, Any]:
+    """The w of the largest eigenvalue, and its squared size less 1, on arrays.
+
+    The arrays may hold floats or, for more digits, Decimals. The largest eigenvalue is real, so
+    that it belongs to δ = ℓ or δ = 1, or it is where a circle about 0 touches the locus.
+    A candidate that does not exist comes out as NaN, and loses every comparison.
+    """
+    candidates = _Conic.of(gamma, mu, beta, least).tangent_points()
+    for curvature in (least, 1):
+        linear, constant = _polynomial(gamma, mu, beta, curvature)
+        candidates += [(root, abs(0 * root)) for root in _roots(1, linear, constant)]
+        candidates.append((-linear / 2, np.sqrt(constant - linear**2 / 4)))
+
+    best, most = np.stack([0 * gamma - 1, 0 * gamma]), 0 * gamma - 1
+    for real, imaginary in candidates:
+        excess = real * (2 + real) + imaginary**2
+        larger = excess > most
+        best, most = np.where(larger, (real, imaginary), best), np.where(larger, excess, most)
+    return best, most
+
+
+@np.errstate(all="ignore")
+def worst_case(gamma: Any, mu: Any, beta: Any, least: Any) -> WorstCase:
+    """The largest eigenvalue and its eigenvector, for gains whose worst-case rate is above 1.
+
+    The eigenvector has ‖x‖ = 1 and is turned so that the steep direction is the first axis,
+    where the gradient is (x₁, ℓx₂).
+    """
+    w, excess = largest_eigenvalue(gamma, mu, beta, least)
+    flat, steep = (_evaluate(w, *_polynomial(gamma, mu, beta, end)) for end in (least, 1))
+    # p_1 x₁ + i p_ℓ x₂ = 0 is two real equations that agree. The larger is the more accurate.
+    first, second = np.stack([flat[1], steep[0]]), np.stack([flat[0], -steep[1]])
+    x = np.where(_square(first) > _square(second), first, second)
+    x = np.where(_square(x) > 0, x, (0 * gamma + 1, 0 * gamma))
+    x = x / np.sqrt(_square(x))
+    gradient = np.stack([x[0], least * x[1]])
+    y = _divide(x - mu * gradient, (1 + w[0], w[1]))
+    return WorstCase(w, excess, x, y, _divide(-gamma * gradient, w))
+
+
+class _Conic(NamedTuple):
+    """2 Re(p_ℓ conj p_1) as a quadratic in n = |w|² and e = |1 + w|² − 1, by its terms."""
+
+    nn: Any
+    ne: Any
+    ee: Any
+    n: Any
+    e: Any
+    one: Any
+
+    @classmethod
+    def of(cls, gamma: Any, mu: Any, beta: Any, least: Any) -> "_Conic":
+        p1, p0 = _polynomial(gamma, mu, beta, least)
+        q1, q0 = _polynomial(gamma, mu, beta, 1)
+        mixed = p1 * q0 + p0 * q1
+        return cls(
+            nn=(1 - beta) * (2 - mu * (1 + least)),
+            ne=p1 + q1 - 2 * (p0 + q0),
+            ee=p0 + q0,
+            n=2 * (p1 * q1 - p0 - q0) - mixed,
+            e=mixed,
+            one=2 * p0 * q0,
+        )
+
+    def at(self, e: Any) -> tuple[Any, Any, Any]:
+        """The coefficients of n², n and 1 on one circle about 0."""
+        return self.nn, self.ne * e + self.n, (self.ee * e + self.e) * e + self.one
+
+    def tangent_points(self) -> list[tuple[Any, Any]]:
+        """Each w where the quadratic in n has a double root."""
+        points = []
+        for e in _roots(
+            self.ne**2 - 4 * self.nn * self.ee,
+            2 * self.ne * self.n - 4 * self.nn * self.e,
+            self.n**2 - 4 * self.nn * self.one,
+        ):
+            a, b, c = self.at(e)
+            # Equal to −b/2a, which rounding would ruin where a is small.
+            n = np.sqrt(c / a)
+            n = np.where((a > 0) & (b <= 0), n, -n)
+            points.append(((e - n) / 2, np.sqrt(n - (e - n) ** 2 / 4)))
+        return points
+
+
+def _polynomial(gamma: Any, mu: Any, beta: Any, delta: Any) -> tuple[Any, Any]:
+    """The coefficients of w and 1 in p_δ."""
+    return beta + delta * (gamma * beta + mu * (1 - beta)), delta * gamma * beta
+
+
+def _roots(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    """The real roots of a quadratic, in the form that cancels no digits."""
+    root = np.sqrt(b * b - 4 * a * c)
+    half = -(b + np.where(b < 0, -root, root)) / 2
+    return half / a, c / half
+
+
+# Decimals have no complex type, so complex numbers are pairs.
+def _evaluate(w: Any, linear: Any, constant: Any) -> tuple[Any, Any]:
+    return w[0] * (w[0] + linear) - w[1] ** 2 + constant, w[1] * (2 * w[0] + linear)
+
+
+def _square(point: Any) -> Any:
+    return point[0] ** 2 + point[1] ** 2
+
+
+def _divide(top: Any, bottom: Any) -> Any:
+    product = top[0] * bottom[0] + top[1] * bottom[1], top[1] * bottom[0] - top[0] * bottom[1]
+    return np.stack(product) / _square(bottom)
