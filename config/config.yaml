@@ -315,6 +315,45 @@ adam_long_run:
       eps: {log_uniform: [1.0e-10, 1.0e-2]}
     smaller: {runs: 256, steps: [0.1, 0.01, 0.001]}
 
+stability_map:
+  mus: [0, 0.1, 1, 1.5]
+  gamma_min: 0.02
+  gamma_max: 20
+  gamma_points: 200
+  beta_points: 160
+  attack_steps: 100
+  overdrive: 0.05
+  omega: 0.3
+  x0: [1, 1]
+  path_gammas: [1.5, 1.55]
+  path_steps: 3000
+  nagd_offset: 2
+  nagd_steps: 300
+  usual_steps: [0.1, 1]
+  usual_momenta: [0.9, 0.99]
+  condition_numbers: [2, 10, 100, 1000]
+  generations: 120
+  origins:
+    printed: []
+    fitted: []
+    assumed: [mus, gamma_min, gamma_max, gamma_points, beta_points, attack_steps, overdrive, omega,
+      x0, path_gammas, path_steps, nagd_offset, nagd_steps, usual_steps, usual_momenta,
+      condition_numbers, generations]
+  robustness:
+    settings: 32
+    vary:
+      mus: {choice: [[0, 1], [0.1, 0.5], [0.25, 1.5], [0.75, 2.5]]}
+      gamma_min: {log_uniform: [0.005, 0.2]}
+      gamma_max: {uniform: [3, 20]}
+      overdrive: {log_uniform: [0.01, 0.5]}
+      omega: {log_uniform: [0.1, 1]}
+      x0: {choice: [[1, 1], [1, 0], [0, 1], [-3, 2]]}
+      nagd_offset: {choice: [2, 3, 4]}
+      usual_steps: {choice: [[0.05], [0.1], [0.5], [1]]}
+      usual_momenta: {choice: [[0.8], [0.9], [0.95], [0.99]]}
+      condition_numbers: {choice: [[2], [5], [10], [100], [1000]]}
+    smaller: {gamma_points: 40, beta_points: 25, condition_numbers: [10], generations: 60}
+
 adam_fluctuations:
   steps: [1.0e-2, 3.0e-3, 1.0e-3, 3.0e-4]
   runs: 400
