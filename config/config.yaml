@@ -316,7 +316,7 @@ adam_long_run:
     smaller: {runs: 256, steps: [0.1, 0.01, 0.001]}
 
 stability_map:
-  mus: [0, 0.1, 1, 1.5]
+  mus: [0, 0.1, 1, 2.5]
   gamma_min: 0.02
   gamma_max: 20
   gamma_points: 200
