@@ -73,11 +73,12 @@ def safe_ranges(
     edges: list[Any] = [
         (smallest, smallest),
         *sorted(root for root in roots if root[0] >= smallest),
+        (math.inf, math.inf),
     ]
 
     ranges: list[tuple[Fraction, Any]] = []
     extends = False
-    for (_, low), (high, _) in pairwise([*edges, (math.inf, math.inf)]):
+    for (_, low), (high, _) in pairwise(edges):
         if low >= high:
             continue
         probe = 2 * low + 1 if high == math.inf else (low + high) / 2

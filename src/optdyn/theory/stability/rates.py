@@ -125,12 +125,16 @@ def precise_attack(gains: Gains, least: Fraction) -> Attack:
 
 
 def attacks(gamma: Floats, mu: Floats, beta: Floats) -> Attack:
-    """The same for equally long arrays of unstable gains, in floats. Points are (gains, 2)."""
+    """The same for equally long arrays of gains, in floats. Points are (gains, 2).
+
+    Gains that nothing makes grow get a fixed cost and a start at rest.
+    """
     worst = locus.worst_case(gamma, mu, beta, 0.0)
     omega = np.arctan2(worst.shift[1], 1 + worst.shift[0])
     with np.errstate(divide="ignore"):
         doubling_steps = np.log(4) / np.log1p(worst.excess)
-    return Attack(omega, np.sqrt(1 + worst.excess), doubling_steps, worst.x.T, worst.y.T, worst.z.T)
+    z = np.where(worst.excess > 0, worst.z, worst.x)
+    return Attack(omega, np.sqrt(1 + worst.excess), doubling_steps, worst.x.T, worst.y.T, z.T)
 
 
 @contextmanager
