@@ -1,6 +1,7 @@
 """Confidence intervals against scipy.stats, and their coverage by simulation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,6 +49,22 @@ def test_an_interval_compares_and_prints():
     assert intervals.simultaneous(0.95, 5) == pytest.approx(0.99)
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.2, 0.8, "reproduced"),
+        (0.8, 1.2, "caveat"),
+        (-1, 2, "caveat"),
+        (1.1, 1.2, "not_reproduced"),
+        (-2, -1, "not_reproduced"),
+        (np.nan, np.nan, "not_reproduced"),
+    ],
+)
+def test_the_worst_interval_decides_the_verdict(low, high, verdict):
+    table = pd.DataFrame({"estimate": [0.5, low], "low": [0.4, low], "high": [0.6, high]})
+    assert intervals.verdict_on((intervals.in_rows(table), 0, 1)) == verdict
+
+
 def test_a_diverged_sample_supports_nothing():
     interval = intervals.mean([1, np.nan, 2])
     assert not interval.covers(1.5)
@@ -59,6 +76,7 @@ def test_a_diverged_sample_supports_nothing():
     [
         (intervals.proportion, (3, 2), "3 successes in 2 trials"),
         (intervals.proportion, (1, 2, 95), "between 0 and 1"),
+        (intervals.verdict_on, (([], 0, 1),), "at least one interval"),
         (intervals.mean, ([1],), "2 samples or more"),
         (intervals.slope, ([1, 2, 3], [1, 2]), "one length"),
         (intervals.slope, ([1, 1, 2], [1, 2, 3]), "3 different x"),

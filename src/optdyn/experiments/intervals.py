@@ -3,11 +3,17 @@
 Quantiles come from ``scipy.special``, which imports much faster than ``scipy.stats``.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+
+from optdyn.experiments.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Interval(NamedTuple):
@@ -72,6 +78,27 @@ def slope(x: ArrayLike, y: ArrayLike, level: float = 0.95) -> Interval:
 def simultaneous(level: float, intervals: int) -> float:
     """The level for each of several intervals, so that all hold together (Bonferroni)."""
     return 1 - 2 * _tail(level) / intervals
+
+
+def verdict_on(*tests: tuple[Iterable[Interval], float, float]) -> Verdict:
+    """Judge (intervals, low, high) triples, each of which says where its quantities should lie.
+
+    Reproduced if every interval is within its range, and not reproduced if one lies wholly
+    outside it or is not a number. Otherwise the data do not decide, which is a caveat.
+    """
+    cases = [(interval, low, high) for intervals, low, high in tests for interval in intervals]
+    if not cases:
+        raise ValueError("a verdict needs at least one interval")
+    if all(interval.within(low, high) for interval, low, high in cases):
+        return Verdict.REPRODUCED
+    if all(interval.high >= low and interval.low <= high for interval, low, high in cases):
+        return Verdict.CAVEAT
+    return Verdict.NOT_REPRODUCED
+
+
+def in_rows(table: "DataFrame") -> list[Interval]:
+    """The intervals of a table with the columns estimate, low and high."""
+    return [Interval(*row) for row in zip(*(table[name] for name in Interval._fields), strict=True)]
 
 
 def _student(estimate: float, error: float, freedom: int, level: float) -> Interval:

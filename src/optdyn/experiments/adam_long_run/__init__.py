@@ -1,0 +1,1 @@
+"""Where Adam with a constant step is after a long time."""

@@ -1,0 +1,1 @@
+"""Adam's iterates approach the ODE as the step shrinks."""
