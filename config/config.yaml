@@ -367,7 +367,7 @@ adam_fluctuations:
   dim: 3
   coupling: 0.6
   quadratic_noise_std: 0.25
-  frictions: [0.5, 1, 2, 5, 10, 30, 100]
+  frictions: [0.5, 1, 2, 3, 5, 7, 10, 30, 100]
   displacement: 3
   decay_times: 80
   origins:
