@@ -59,9 +59,11 @@ from .theory.adam_flow import gradient_flow as gradient_flow
 from .theory.adam_mechanics import adam_energy as adam_energy
 from .theory.adam_mechanics import heavy_ball_form as heavy_ball_form
 from .theory.certify import certify as certify
+from .theory.cost_check import check_cost as check_cost
 from .theory.flow_solvers import FlowError as FlowError
 from .theory.fluctuations import adam_covariance as adam_covariance
 from .theory.fluctuations import adam_rates as adam_rates
-from .theory.limits import largest_safe_gain as largest_safe_gain
-from .theory.margins import stability_margin as stability_margin
-from .theory.rates import worst_case_rate as worst_case_rate
+from .theory.stability.limits import largest_safe_gain as largest_safe_gain
+from .theory.stability.limits import safe_ranges as safe_ranges
+from .theory.stability.margins import stability_margin as stability_margin
+from .theory.stability.rates import worst_case_rate as worst_case_rate

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from optdyn.engine.checks import Floats, finite_array, whole_number
 from optdyn.engine.cost import StochasticCost
-from optdyn.engine.maths import dot, multiply_symmetric
+from optdyn.engine.maths import dot
+from optdyn.engine.products import multiply_symmetric
 from optdyn.engine.rehearsal import Now
 from optdyn.engine.rule import Matrix, NonNegative
 from optdyn.engine.table import constants_of
@@ -49,12 +50,15 @@ class StochasticQuadratic(StochasticCost):
         return dim
 
     def value(self, x: Floats, now: Now) -> float:
-        _subtract_noise(self, x, now)
+        _subtract_noise(self, x, now, now.normal)  # The draws' own memory saves a buffer.
         return _quadratic_form(self.matrix, now.normal) / 2
 
     def gradient(self, x: Floats, now: Now, out: Floats) -> None:
-        _subtract_noise(self, x, now)
+        _subtract_noise(self, x, now, now.normal)  # The draws' own memory saves a buffer.
         multiply_symmetric(self.matrix, now.normal, out)
+
+    def gradient_factor(self, x: Floats, now: Now, out: Floats) -> None:
+        _subtract_noise(self, x, now, out)
 
     def smoothness(self: Any, now: Now) -> float:
         return self.largest
@@ -81,10 +85,9 @@ class StochasticQuadratic(StochasticCost):
         return float(self.noise_std) ** 2 * self.matrix @ self.matrix
 
 
-def _subtract_noise(cost: Any, x: Floats, now: Now) -> None:
-    """Overwrite this step's draws with x − ξ, which saves a buffer."""
+def _subtract_noise(cost: Any, x: Floats, now: Now, out: Floats) -> None:
     for i in range(len(x)):
-        now.normal[i] = x[i] - cost.noise_std * now.normal[i]
+        out[i] = x[i] - cost.noise_std * now.normal[i]
 
 
 def _quadratic_form(matrix: Floats, x: Floats) -> float:

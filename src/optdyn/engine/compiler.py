@@ -12,11 +12,11 @@ from typing import Any
 import numba
 from numba.core import errors
 
-from optdyn.engine import references
+from optdyn.engine import passes, references
 from optdyn.engine.cache import KernelCache
 
-# No fast-math: a run's bytes must not depend on whether its loop was vectorised.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# How a kernel is built is part of its key in the cache.
+_RECIPE = tuple(Path(file).read_text(encoding="utf-8") for file in (__file__, passes.__file__))
 _BOILERPLATE = ("Failed in", "During:", "File ", "Internal error", "Enable logging")
 
 
@@ -32,12 +32,14 @@ def kernel(factory: Callable[..., Any], *spec: Any) -> Callable[..., Any]:
     cached on disk; one with a user's code is compiled in each process.
     """
     function = factory(*spec)
-    fingerprint = references.Fingerprint(function)
-    digest = hashlib.sha256(repr((fingerprint.summary, _OPTIONS)).encode()).hexdigest()
+    fingerprint = references.Fingerprint(function, _RECIPE)
+    digest = hashlib.sha256(repr(fingerprint.summary).encode()).hexdigest()
     entry = _with_compiled_helpers(function)
     # Kernels loaded from different processes must not share a symbol name.
     entry.__qualname__ = f"{function.__name__}_{digest[:16]}"
-    compiled = numba.njit(entry, nogil=True, **_OPTIONS)
+    compiled = numba.njit(
+        entry, nogil=True, pipeline_class=passes.KernelCompiler, **_options(function)
+    )
     if not fingerprint.foreign:
         compiled._cache = KernelCache(digest)
         return compiled
@@ -49,6 +51,17 @@ def kernel(factory: Callable[..., Any], *spec: Any) -> Callable[..., Any]:
             raise CompileError(_explain(str(error), fingerprint.foreign)) from None
 
     return call
+
+
+def _options(function: FunctionType) -> dict[str, Any]:
+    return {
+        "error_model": "numpy",
+        # None unless a function asks: a run's bytes must not depend on how its loop is compiled.
+        "fastmath": set(getattr(function, "fastmath", ())),
+        # The engine's own code allocates nothing, and counting references would triple its size.
+        "_nrt": not (function.__module__ or "").startswith("optdyn.engine."),
+        "no_cfunc_wrapper": True,
+    }
 
 
 def _compiled(value: Any, names: tuple[str, ...]) -> Any:
@@ -70,9 +83,9 @@ def _inlined(function: FunctionType, _fingerprint: Any) -> Any:
     return numba.njit(
         _with_compiled_helpers(function),
         forceinline=True,
+        pipeline_class=passes.HelperCompiler,
         no_cpython_wrapper=True,
-        fastmath=set(getattr(function, "fastmath", ())),
-        **_OPTIONS,
+        **_options(function),
     )
 
 

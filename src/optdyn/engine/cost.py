@@ -23,7 +23,12 @@ class Cost(Rule):
     whose x is (dim,), (points, dim) or (runs, points, dim), with one t or one for each point.
     """
 
-    compiled_methods: ClassVar[tuple[str, ...]] = ("value", "gradient", "smoothness")
+    compiled_methods: ClassVar[tuple[str, ...]] = (
+        "value",
+        "gradient",
+        "smoothness",
+        "gradient_factor",
+    )
     # The methods that stand for the cost and its gradient wherever no noise is drawn.
     noise_free: ClassVar[tuple[str, str]] = ("value", "gradient")
 
@@ -38,6 +43,14 @@ class Cost(Rule):
     def uniforms(self, dim: int) -> int:
         """How many uniform numbers in (0, 1) a step finds in `now.uniform`."""
         return 0
+
+    def factors_gradient(self) -> bool:
+        """Whether the gradient is a symmetric `self.matrix` times what `gradient_factor` fills.
+
+        An ensemble in many dimensions then multiplies for several runs at once.
+        """
+        owner = next(cls for cls in type(self).__mro__ if "gradient" in vars(cls))
+        return vars(owner).get("gradient_factor", 0) is getattr(type(self), "gradient_factor", 1)
 
     def value_at(self, x: ArrayLike, t: ArrayLike = 0) -> Any:
         """f_t(x); for a stochastic cost its mean, F(x)."""

@@ -11,21 +11,21 @@ from optdyn.engine.checks import Floats, Integers, finite_array
 from optdyn.engine.compiler import kernel
 from optdyn.engine.intrinsics import window
 from optdyn.engine.parameters import Varying, values_at
-from optdyn.engine.rehearsal import Now, fills_vector, require_fit
-from optdyn.engine.rule import Blueprint
+from optdyn.engine.rehearsal import Now, draws_for, fills_vector, require_fit
+from optdyn.engine.rule import Blueprint, common_runs
 from optdyn.engine.table import load_parameters
 
 if TYPE_CHECKING:
     from optdyn.engine.cost import Cost
 
 
-def evaluate(cost: "Cost", method: str, x: Floats, t: ArrayLike, seed: int | None = None) -> Any:
+def evaluate(cost: "Cost", method: str, x: Floats, t: ArrayLike, seed: int = 0) -> Any:
     """The method at each point of x; t runs along x's second-last axis, sweeps along the third."""
     cost.require_method(method, "this evaluation")
     steps, x = _steps(t), np.atleast_1d(x)
     table.require_steps(cost, int(steps.min()), int(steps.max()))
     swept = any(getattr(value, "runs", None) for value in cost.scalars.values())
-    sweep_shape = (table.common_runs([cost], {}), 1) if swept else ()
+    sweep_shape = (common_runs([cost], {}), 1) if swept else ()
     try:
         shape = np.broadcast_shapes(x.shape[:-1], steps.shape, sweep_shape)
     except ValueError:
@@ -43,11 +43,11 @@ def evaluate(cost: "Cost", method: str, x: Floats, t: ArrayLike, seed: int | Non
     row_steps = np.minimum(steps, min(lengths, default=table.NEVER) - 1)
     require_fit(cost, "x", grid[0, 0], [method], {int(row_steps.min()), int(row_steps.max())})
 
-    generator, count = np.random.default_rng(seed or 0), math.prod(shape) * (seed is not None)
-    noise = (
-        generator.normal(size=count * cost.normals(dim)),
-        generator.random(count * cost.uniforms(dim)),
-    )
+    normals, uniforms = (math.prod(shape) * n for n in draws_for(cost, method, dim))
+    noise = np.empty(0), np.empty(0)
+    if normals or uniforms:
+        generator = np.random.default_rng(seed)
+        noise = generator.normal(size=normals), generator.random(uniforms)
     by_point = [_by_point(value, steps) for value in cost.scalars.values()]
     out = np.empty((*shape, dim) if fills_vector(method) else shape)
     kernel(_evaluator, cost.blueprint(), method)(
@@ -57,6 +57,7 @@ def evaluate(cost: "Cost", method: str, x: Floats, t: ArrayLike, seed: int | Non
         table.arrays_of([cost]),
         sweep_shape[0] if swept else 1,
         noise,
+        (np.empty(len(by_point)), np.empty(len(by_point), np.int64)),
         out.reshape(-1),
     )
     single_point = swept and x.ndim == 1 and np.ndim(t) == 0
@@ -92,13 +93,21 @@ def _evaluator(cost: Blueprint, name: str) -> Any:
     call = without_x if name == "smoothness" else into_vector if fills_vector(name) else into_number
 
     def evaluate_points(
-        x: Any, steps: Any, parameters: Any, arrays: Any, sweep: int, noise: Any, out: Any
+        x: Any,
+        steps: Any,
+        parameters: Any,
+        arrays: Any,
+        sweep: int,
+        noise: Any,
+        work: Any,
+        out: Any,
     ) -> None:
         runs, points, dim = x.shape
         normals, uniforms = len(noise[0]) // (runs * points), len(noise[1]) // (runs * points)
-        slots, loaded = np.empty(len(parameters[2])), np.empty(len(parameters[2]), np.int64)
+        slots, loaded = work
         for run in range(runs):
-            loaded.fill(0)
+            for k in range(len(loaded)):
+                loaded[k] = 0
             next_change = 0
             for point in range(points):
                 if point >= next_change:

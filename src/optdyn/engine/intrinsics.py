@@ -47,7 +47,7 @@ def from_bits(_: Any, bits: Any) -> Any:
     return types.float64(types.int64), _bitcast
 
 
-def _data(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
+def address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
     start = context.make_array(array_type)(context, builder, array).data
     return builder.gep(start, [offset], inbounds=True)
 
@@ -66,7 +66,7 @@ def window(_: Any, array: Any, offset: Any, size: Any) -> Any:
     """`array.ravel()[offset : offset + size]`, unchecked."""
 
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _vector(context, builder, _data(context, builder, array, *args[:2]), args[2])
+        return _vector(context, builder, address(context, builder, array, *args[:2]), args[2])
 
     return VECTOR(array, types.intp, types.intp), generate
 
@@ -101,7 +101,7 @@ def tuple_access(count: int) -> tuple[Any, Any]:
     floats = types.UniTuple(types.float64, count)
 
     def addresses(context: Any, builder: Any, array: Any, args: Any) -> list[Any]:
-        first = _data(context, builder, array, *args[:2])
+        first = address(context, builder, array, *args[:2])
         jumps = (builder.mul(args[2], args[2].type(k)) for k in range(count))
         return [builder.gep(first, [jump], inbounds=True) for jump in jumps]
 
@@ -148,7 +148,7 @@ def binder(names: tuple[str, ...], slots: tuple[tuple[int, bool], ...], first_ar
             for position, swept in slots:
                 offset = args[1].type(position)
                 offset = builder.add(offset, args[1]) if swept else offset
-                items.append(builder.load(_data(context, builder, numbers, args[0], offset)))
+                items.append(builder.load(address(context, builder, numbers, args[0], offset)))
             for k in range(len(arrays))[chosen]:
                 value = builder.extract_value(args[2], k)
                 array = context.make_array(arrays[k])(context, builder, value)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from optdyn.engine import table
 from optdyn.engine.checks import Floats, finite_array, number, whole_number
 from optdyn.engine.compiler import kernel
-from optdyn.engine.loop import stepper
+from optdyn.engine.lanes import stepper
 from optdyn.engine.optimizer import Optimizer
 from optdyn.engine.parameters import Varying
 from optdyn.engine.rule import Blueprint

@@ -1,241 +1,108 @@
-"""The one compiled loop that runs every optimizer on every cost.
+"""The one compiled loop that runs every optimizer on every cost."""
 
-It advances a block of runs, its lanes, one step at a time. With few coordinates their number is
-compiled in, loops over them unroll, and LLVM vectorises over the lanes. With many there is one
-lane, and it vectorises over the coordinates. A run does the same arithmetic in any lane.
-"""
+from typing import Any
 
-import math
-from typing import Any, NamedTuple
-
-from optdyn.engine import noise, table
-from optdyn.engine.intrinsics import fma, scratch, tuple_access, window
-from optdyn.engine.maths import dot
-from optdyn.engine.optimizer import Step
-from optdyn.engine.reduction import Observation
-from optdyn.engine.rehearsal import Now
+from optdyn.engine import noise
+from optdyn.engine.intrinsics import scratch, window
+from optdyn.engine.lanes import Block, lane_functions, publish
+from optdyn.engine.layout import Layout
+from optdyn.engine.repeat import over_lanes
 from optdyn.engine.rule import Blueprint
 from optdyn.engine.table import NEVER, load_parameters
-
-
-class Layout(NamedTuple):
-    """The sizes that are compiled in; None stands for one that is known only at run time."""
-
-    states: int
-    sources: tuple[int | None, ...]  # The state variable that each reduction takes, if not x.
-    observed: str | None  # The cost's method whose value reductions see.
-    lanes: int
-    dim: int | None
-    normals: int | None
-    uniforms: int | None
-    totals: tuple[int | None, ...]
-    swept: tuple[int, ...]
-
-
-def stepper(optimizer: Blueprint, states: int, lanes: int) -> tuple[Any, Any]:
-    """`locate` and `advance` for one lane of a state laid out as (states, dim, lanes)."""
-    position, update = optimizer.method("position"), optimizer.method("update")
-    load, store = tuple_access(states)
-
-    def locate(rule: Any, state: Any, lane: int, x: Any) -> None:
-        for i in range(len(x)):
-            x[i] = position(rule, load(state, i * lanes + lane, len(x) * lanes))
-
-    def advance(rule: Any, state: Any, lane: int, g: Any, t: int, smoothness: float) -> bool:
-        """Update the state, and return whether it is still finite."""
-        now = Step(t, smoothness, math.sqrt(dot(g, g)))  # LLVM drops what the rule does not read.
-        finite = True
-        for i in range(len(g)):
-            at, stride = i * lanes + lane, len(g) * lanes
-            store(state, at, stride, update(rule, load(state, at, stride), g[i], now))
-            zero = 0.0
-            for value in load(state, at, stride):
-                zero = fma(value, 0.0, zero)
-            finite &= zero == 0
-        return finite
-
-    return locate, advance
 
 
 def build_loop(
     layout: Layout, optimizer: Blueprint, cost: Blueprint, reductions: tuple[Blueprint, ...]
 ) -> Any:
-    lanes, states, fixed_dim = layout.lanes, layout.states, layout.dim
-    rules = (optimizer, cost, *reductions)
-    bind_optimizer, bind_cost, *bind_reductions = table.binders(rules, lanes, layout.swept)
-    locate, advance = stepper(optimizer, states, lanes)
-    gradient, smoothness = cost.method("gradient"), cost.method("smoothness") or _no_smoothness
-    observe = cost.method(layout.observed) if layout.observed else _not_observed
-    accumulate, reducing = _accumulator(layout, reductions, bind_reductions), bool(reductions)
-    fill_normal = noise.filler(noise.normal_pair, lanes) if layout.normals != 0 else _no_noise
-    fill_uniform = noise.filler(noise.uniform_pair, lanes) if layout.uniforms != 0 else _no_noise
-    new_state = scratch(fixed_dim and states * fixed_dim * lanes)
-    new_vector, new_per_lane = scratch(fixed_dim), scratch(lanes)
-    new_normal, new_uniform = scratch(layout.normals), scratch(layout.uniforms)
-    new_slots = scratch(sum(len(rule.scalars) for rule in rules) * lanes)
+    lanes, group, stride, reducing = layout.lanes, layout.group, layout.stride, bool(reductions)
+    home, prepare, step, reduce, record = lane_functions(layout, optimizer, cost, reductions)
+    step_lanes, reduce_lanes = over_lanes(step, group), over_lanes(reduce, group)
+    new_block = _allocator(layout, sum(len(r.scalars) for r in (optimizer, cost, *reductions)))
+    fill_normal = noise.filler(noise.normal_pair, layout) if layout.normals != 0 else _none
+    fill_uniform = noise.filler(noise.uniform_pair, layout) if layout.uniforms != 0 else _none
 
     def run_blocks(
         task: Any, plan: Any, seed: Any, parameters: Any, arrays: Any, results: Any, work: Any
     ) -> None:
         first_step, last_step, every, first_run, chunk = plan
         states_io, path, state_path, diverged_at, totals, cancelled = results
-        state, x, g = new_state(work[0]), new_vector(work[1]), new_vector(work[2])
-        normal, uniform = new_normal(work[3]), new_uniform(work[4])
-        normals, uniforms, loaded = work[5], work[6], work[7]
-        slots, failed_at = new_slots(work[0]), new_per_lane(work[0])
-        runs, records, dim = len(path), path.shape[1], len(x)
+        b, loaded = new_block(work[0], arrays), work[1]
+        size = len(b.state) // lanes
 
-        for block in range(task[0], task[1], lanes):
-            width = min(lanes, runs - block)
-            for lane in range(lanes):  # Spare lanes repeat the last run.
-                failed_at[lane] = NEVER
-                start = window(
-                    states_io, (block + min(lane, width - 1)) * states * dim, states * dim
-                )
-                for i in range(states * dim):
-                    state[i * lanes + lane] = start[i]
+        for first in range(task[0], task[1], lanes):
+            runs = min(lanes, task[1] - first)
+            width = lanes if lanes == group else (runs + group - 1) // group * group
+            for lane in range(width):  # Spare lanes repeat the last run.
+                b.failed_at[lane] = NEVER
+                start = window(states_io, (first + min(lane, runs - 1)) * size, size)
+                for i in range(size):
+                    window(b.state, home(b.state, lane) + i * stride, 1)[0] = start[i]
             for k in range(len(loaded)):
                 loaded[k] = 0
             t = next_change = next_chunk = next_record = first_step
-            record = 0
+            recorded = 0
 
             while t <= last_step and not cancelled[0]:
                 if t == next_change:
-                    next_change = load_parameters(parameters, t, block, lanes, slots, loaded)
+                    next_change = load_parameters(parameters, t, first, lanes, b.slots, loaded)
                 if t == next_chunk:
-                    origin = t - t % 2  # Draws come in pairs.
-                    fill_normal(normals, seed, first_run + block, origin * len(normal))
-                    fill_uniform(uniforms, seed, first_run + block, origin * len(uniform))
+                    origin, run = t - t % 2, first_run + first  # Draws come in pairs.
+                    fill_normal(b.normals, seed, run, width, origin * len(b.normal))
+                    fill_uniform(b.uniforms, seed, run, width, origin * len(b.uniform))
                     next_chunk = origin + chunk
                 # Within this stretch the parameters are constant, so LLVM hoists what they imply.
                 stop = min(next_change, next_chunk)
                 while t < stop:
                     if t == next_record:
-                        for lane in range(width):
-                            at = (block + lane) * records + record
-                            locate(bind_optimizer(slots, lane, arrays), state, lane, x)
-                            _copy_out(x, 0, 1, window(path, at * dim, dim))
-                            if len(state_path):
-                                _copy_out(
-                                    state,
-                                    lane,
-                                    lanes,
-                                    window(state_path, at * states * dim, states * dim),
-                                )
-                        record += 1
-                        next_record = min(t + every, last_step)
+                        for lane in range(runs):
+                            record(
+                                b, lane, path, state_path, (first + lane) * path.shape[1] + recorded
+                            )
+                        recorded, next_record = recorded + 1, min(t + every, last_step)
                         if t == last_step:
                             t += 1
                             break
                     if reducing:
-                        for lane in range(lanes):
-                            locate(bind_optimizer(slots, lane, arrays), state, lane, x)
-                            value = observe(
-                                bind_cost(slots, lane, arrays), x, Now(t, normal, uniform)
-                            )
-                            accumulate(
-                                slots,
-                                lane,
-                                arrays,
-                                state,
-                                x,
-                                g,
-                                Observation(t, value),
-                                totals,
-                                block + lane,
-                            )
-                    drawn = (t - next_chunk + chunk) * lanes
-                    for lane in range(lanes):
-                        rule, problem = (
-                            bind_optimizer(slots, lane, arrays),
-                            bind_cost(slots, lane, arrays),
-                        )
-                        _copy_in(normals, drawn * len(normal) + lane, lanes, normal)
-                        _copy_in(uniforms, drawn * len(uniform) + lane, lanes, uniform)
-                        now = Now(t, normal, uniform)
-                        locate(rule, state, lane, x)
-                        gradient(problem, x, now, g)
-                        finite = advance(rule, state, lane, g, t, smoothness(problem, now))
-                        failure = float(NEVER if finite else t + 1)
-                        failed_at[lane] = failure if failure < failed_at[lane] else failed_at[lane]
+                        reduce_lanes(width, (b, t, totals, first))
+                    prepare(b, t, t - next_chunk + chunk)
+                    step_lanes(width, (b, t, t - next_chunk + chunk))
                     t += 1
 
-            for lane in range(width):
-                _copy_out(
-                    state,
-                    lane,
-                    lanes,
-                    window(states_io, (block + lane) * states * dim, states * dim),
+            for lane in range(runs):
+                publish(
+                    b.state,
+                    home(b.state, lane),
+                    stride,
+                    window(states_io, (first + lane) * size, size),
                 )
-                diverged_at[block + lane] = -1 if failed_at[lane] == NEVER else failed_at[lane]
+                diverged_at[first + lane] = -1 if b.failed_at[lane] == NEVER else b.failed_at[lane]
 
     return run_blocks
 
 
-def _accumulator(layout: Layout, reductions: Any, binds: Any, position: int = 0) -> Any:
-    """One function that applies the reductions from `position` on."""
-    if position == len(reductions):
-        return _no_reduction
-    bind, method = binds[position], reductions[position].method("accumulate")
-    fixed_size, lanes = layout.totals[position] or 0, layout.lanes
-    of_state, source = layout.sources[position] is not None, layout.sources[position] or 0
-    rest = _accumulator(layout, reductions, binds, position + 1)
+def _allocator(layout: Layout, parameters: int) -> Any:
+    state = scratch(layout.dim and layout.states * layout.dim * layout.lanes)
+    vector, normal, uniform = scratch(layout.dim), scratch(layout.normals), scratch(layout.uniforms)
+    heap, per_lane, slots = scratch(None), scratch(layout.lanes), scratch(parameters * layout.lanes)
 
-    def accumulate(
-        slots: Any,
-        lane: int,
-        arrays: Any,
-        state: Any,
-        x: Any,
-        spare: Any,
-        now: Any,
-        totals: Any,
-        run: int,
-    ) -> None:
-        reduction = bind(slots, lane, arrays)
-        if now.t >= reduction.start:
-            size = fixed_size or totals[position].shape[1]
-            if of_state:
-                _copy_in(state, source * len(x) * lanes + lane, lanes, spare)
-            total = window(totals[position], run * size, size)
-            method(reduction, spare if of_state else x, now, total)
-        rest(slots, lane, arrays, state, x, spare, now, totals, run)
+    def new_block(work: Any, arrays: Any) -> Block:
+        return Block(
+            state(work[0]),
+            vector(work[1]),
+            vector(work[2]),
+            normal(work[3]),
+            uniform(work[4]),
+            heap(work[5]),
+            heap(work[6]),
+            heap(work[7]),
+            heap(work[8]),
+            per_lane(work[0]),
+            slots(work[0]),
+            arrays,
+        )
 
-    return accumulate
+    return new_block
 
 
-def _copy_in(source: Any, offset: int, stride: int, out: Any) -> None:
-    for i in range(len(out)):
-        out[i] = window(source, offset + i * stride, 1)[0]
-
-
-def _copy_out(source: Any, offset: int, stride: int, out: Any) -> None:
-    for i in range(len(out)):
-        value = window(source, offset + i * stride, 1)[0]
-        out[i] = value if value == value else math.nan  # A NaN's sign can depend on the lane.
-
-
-def _no_smoothness(cost: Any, now: Any) -> float:
-    return math.nan
-
-
-def _not_observed(cost: Any, x: Any, now: Any) -> float:
-    return math.nan
-
-
-def _no_noise(out: Any, seed: Any, first_run: int, first_draw: int) -> None:
-    pass
-
-
-def _no_reduction(
-    slots: Any,
-    lane: int,
-    arrays: Any,
-    state: Any,
-    x: Any,
-    spare: Any,
-    now: Any,
-    totals: Any,
-    run: int,
-) -> None:
+def _none(out: Any, seed: Any, first_run: int, width: int, first_draw: int) -> None:
     pass

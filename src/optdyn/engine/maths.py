@@ -25,7 +25,7 @@ _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(9))
 
 
-def _in_python(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def in_python(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def decorate(compiled_only: Callable[..., Any]) -> Callable[..., Any]:
         def function(*arguments: Any) -> Any:
             return plain(*arguments)
@@ -56,7 +56,7 @@ def _clamp(x: float, limit: float) -> float:
     return -limit if x < -limit else x
 
 
-@_in_python(np.exp)
+@in_python(np.exp)
 def exp(x: float) -> float:
     """eˣ."""
     k, even, odd = _split_exponential(_clamp(x, 750.0))
@@ -64,7 +64,7 @@ def exp(x: float) -> float:
     return (1 + 2 * odd / (even - odd)) * _power_of_two(half) * _power_of_two(k - half)
 
 
-@_in_python(np.expm1)
+@in_python(np.expm1)
 def expm1(x: float) -> float:
     """eˣ − 1, accurate near 0."""
     k, even, odd = _split_exponential(_clamp(-40.0 if x < -40 else x, 710.0))
@@ -72,7 +72,7 @@ def expm1(x: float) -> float:
     return 2 * fma(half, 2 * odd / (even - odd), half - 0.5)
 
 
-@_in_python(np.tanh)
+@in_python(np.tanh)
 def tanh(x: float) -> float:
     """The hyperbolic tangent."""
     size = abs(x)
@@ -91,7 +91,7 @@ def log_of_normal(x: float, halvings: float = 0.0) -> float:
     return fma(exponent, _LN2, 2 * s + tail)
 
 
-@_in_python(np.log)
+@in_python(np.log)
 def log(x: float) -> float:
     """The natural logarithm."""
     tiny = x < 1e-300
@@ -101,7 +101,7 @@ def log(x: float) -> float:
     return math.nan if x < 0 else result
 
 
-@_in_python(lambda x: np.logaddexp(0, x))
+@in_python(lambda x: np.logaddexp(0, x))
 def softplus(x: float) -> float:
     """log(1 + eˣ), without overflow."""
     small = exp(-abs(x))
@@ -109,7 +109,7 @@ def softplus(x: float) -> float:
     return (0.0 if x < 0 else x) + (log_of_normal(rounded) + (small - (rounded - 1)) / rounded)
 
 
-@_in_python(lambda turns: (np.cos(math.tau * turns), np.sin(math.tau * turns)))
+@in_python(lambda turns: (np.cos(math.tau * turns), np.sin(math.tau * turns)))
 def unit_circle(turns: float) -> tuple[float, float]:
     """The cosine and the sine of 2π·turns, for |turns| below 10¹⁴."""
     shifted = fma(turns, 4.0, _ROUNDER)
@@ -132,7 +132,7 @@ def _dot_in_any_order(a: Any, b: Any) -> float:
 vars(_dot_in_any_order)["fastmath"] = ("reassoc", "contract")
 
 
-@_in_python(np.dot)
+@in_python(np.dot)
 def dot(a: Any, b: Any) -> float:
     """The inner product of two vectors; give the iterate as `b`, whose length is known."""
     if len(b) > SHORT:
@@ -141,19 +141,3 @@ def dot(a: Any, b: Any) -> float:
     for i in range(len(b)):
         total = fma(a[i], b[i], total)
     return total
-
-
-@_in_python(np.dot)
-def multiply_symmetric(matrix: Any, x: Any, out: Any) -> None:
-    """Fill `out` with matrix @ x, as a sum of rows so that it vectorises without reordering."""
-    n = len(x)
-    for i in range(n):
-        out[i] = 0.0
-    for j in range(0, n - 3, 4):  # Four rows to each pass over `out`.
-        a, b, c, d = x[j], x[j + 1], x[j + 2], x[j + 3]
-        for i in range(n):
-            partial = fma(b, matrix[j + 1, i], fma(a, matrix[j, i], out[i]))
-            out[i] = fma(d, matrix[j + 3, i], fma(c, matrix[j + 2, i], partial))
-    for j in range(n - n % 4, n):
-        for i in range(n):
-            out[i] = fma(x[j], matrix[j, i], out[i])

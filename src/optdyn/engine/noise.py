@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from optdyn.engine.intrinsics import from_bits, window
+from optdyn.engine.layout import Layout
 from optdyn.engine.maths import log_of_normal, unit_circle
+from optdyn.engine.repeat import over_lanes, repeat_interleaved
 
 _MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
 _KEY_STEPS = np.uint64(0x9E3779B9), np.uint64(0xBB67AE85)
@@ -47,17 +49,33 @@ def normal_pair(seed: Any, run: int, pair: int) -> tuple[float, float]:
     return radius * cosine, radius * sine
 
 
-def filler(draw_pair: Any, lanes: int) -> Any:
-    """`fill(out, seed, first_run, first_draw)`, with draw j of a lane at `out[j * lanes + lane]`.
+def filler(draw_pair: Any, layout: Layout) -> Any:
+    """`fill(out, seed, first_run, width, first_draw)`, for the first `width` lanes of a block.
 
-    `first_draw` and the number of draws are even. With one lane, LLVM vectorises over the draws.
+    `first_draw` and the number of draws for each lane are even.
     """
 
-    def fill(out: Any, seed: Any, first_run: int, first_draw: int) -> None:
+    lanes, stride = layout.lanes, layout.stride
+
+    def for_lane(lane: int, rows: Any, seed: Any, first_run: int, pair: int) -> None:
+        rows[lane], rows[stride + lane] = draw_pair(seed, first_run + lane, pair)
+
+    for_lanes = over_lanes(for_lane, layout.group)
+
+    def across_lanes(out: Any, seed: Any, first_run: int, width: int, first_draw: int) -> None:
         for pair in range(len(out) // (2 * lanes)):
             rows = window(out, 2 * pair * lanes, 2 * lanes)
-            for lane in range(lanes):
-                draws = draw_pair(seed, first_run + lane, first_draw // 2 + pair)
-                rows[lane], rows[lanes + lane] = draws
+            for_lanes(width, (rows, seed, first_run, first_draw // 2 + pair))
 
-    return fill
+    def for_pair(pair: int, out: Any, seed: Any, run: int, first_pair: int) -> None:
+        for_lane(0, window(out, 2 * pair, 2), seed, run, first_pair + pair)
+
+    def for_own_lane(lane: int, out: Any, seed: Any, first_run: int, first_draw: int) -> None:
+        count = len(out) // lanes
+        own = window(out, lane * count, count)
+        repeat_interleaved(for_pair, count // 2, (own, seed, first_run + lane, first_draw // 2))
+
+    def across_draws(out: Any, seed: Any, first_run: int, width: int, first_draw: int) -> None:
+        repeat_interleaved(for_own_lane, width, (out, seed, first_run, first_draw))
+
+    return across_lanes if stride > 1 else across_draws

@@ -104,7 +104,7 @@ class FractionAway(Reduction):
         nearest = _squared_distance(x, self.points, 0)
         for row in range(1, len(self.points)):
             nearest = min(nearest, _squared_distance(x, self.points, row))
-        total[0] += nearest if math.isnan(nearest) else float(nearest > self.radius**2)
+        total[0] += nearest if math.isnan(nearest) else 1.0 * (nearest > self.radius**2)
 
     def finish(self, totals: Floats, count: int) -> Any:
         return totals[:, 0] / count

@@ -31,6 +31,11 @@ def fills_vector(method_name: str) -> bool:
     return method_name.endswith("gradient")
 
 
+def draws_for(cost: "Cost", method_name: str, dim: int) -> tuple[int, int]:
+    """How many normal and uniform numbers the method may read: none, if it is a mean."""
+    return (0, 0) if method_name.startswith("mean_") else (cost.normals(dim), cost.uniforms(dim))
+
+
 def require_fit(cost: "Cost", name: str, x: Floats, methods: Any, steps: Any) -> None:
     """Refuse a point x, called `name`, on which `methods` of the cost cannot run at `steps`."""
     owner, expected = type(cost).__name__, cost.dimension()
@@ -53,9 +58,7 @@ def _rehearse(cost: "Cost", method: str, x: Floats, t: int) -> None:
         for name, value in cost.scalars.items()
     }
     fields = SimpleNamespace(**{k: np.float64(v) for k, v in scalars.items()}, **cost.arrays)
-    noisy = not method.startswith("mean_")
-    normal = np.full(cost.normals(len(x)) * noisy, 0.5)
-    now = Now(t, normal, np.full(cost.uniforms(len(x)) * noisy, 0.5))
+    now = Now(t, *(np.full(count, 0.5) for count in draws_for(cost, method, len(x))))
     point, out = x.copy(), np.full(len(x), _UNWRITTEN)
     arguments = (now,) if method == "smoothness" else (point, now, out)[: 2 + fills_vector(method)]
     try:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform
 
@@ -83,11 +83,12 @@ class Rule:
                 )
         vars(self).update(arrays, scalars=scalars, arrays=arrays)
         self.validate()
+        common_runs([self], {})
         for name, value in self.derived().items():
-            if np.ndim(value):
+            if isinstance(value, np.ndarray):
                 arrays[name] = vars(self)[name] = finite_array(name, value)
             else:
-                scalars[name] = vars(self)[name] = float(value)
+                scalars[name] = vars(self)[name] = _checked(name, value, Within("(-inf, inf)"))
 
     @classmethod
     def derive_methods(cls, factory: Callable[..., Any], *sources: str) -> None:
@@ -134,6 +135,19 @@ class Rule:
         if method is None:
             raise ValueError(f"{type(self).__name__} has no `{name}` method, which {purpose} needs")
         return method
+
+
+def common_runs(rules: Iterable[Rule], others: dict[str, int | None]) -> int:
+    """The number of runs on which all sweeps and `others` agree; 1 if none says."""
+    counts = {name: count for name, count in others.items() if count is not None}
+    for rule in rules:
+        for name, value in rule.scalars.items():
+            if isinstance(value, Varying) and value.runs is not None:
+                counts[f"{type(rule).__name__}'s {name}"] = value.runs
+    if len(set(counts.values())) > 1:
+        listing = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise ValueError(f"sweeps are zipped, so the numbers of runs must agree: {listing}")
+    return next(iter(counts.values()), 1)
 
 
 @cache

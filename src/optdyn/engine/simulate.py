@@ -11,18 +11,14 @@ from optdyn.engine import table
 from optdyn.engine.checks import LAST_STEP, finite_array, require_memory, whole_number
 from optdyn.engine.compiler import kernel
 from optdyn.engine.cost import Cost
-from optdyn.engine.loop import Layout, build_loop
-from optdyn.engine.maths import SHORT
+from optdyn.engine.layout import choose_layout
+from optdyn.engine.loop import build_loop
 from optdyn.engine.optimizer import Optimizer
 from optdyn.engine.reduction import Reduction
 from optdyn.engine.rehearsal import require_fit
+from optdyn.engine.rule import common_runs
 from optdyn.engine.run import Run
 from optdyn.engine.threads import spread, thread_count
-
-_LANES = 64  # Eight of the widest vectors: enough independent work to hide a step's latency.
-_FEWEST_RUNS_FOR_LANES = 5
-_MOST_UNROLLED = 64  # Draws or totals.
-_NOISE_CHUNK = 1024  # Numbers drawn at a time; they stay in the first-level cache.
 
 
 def simulate(
@@ -70,7 +66,7 @@ def simulate(
     seed = whole_number("seed", seed, most=2**64 - 1)
     start = finite_array("x0", x0, (0, 1, 2))
     asked = None if runs is None else whole_number("runs", runs, 1)
-    runs = table.common_runs(rules, {"runs": asked, "x0": len(start) if start.ndim == 2 else None})
+    runs = common_runs(rules, {"runs": asked, "x0": len(start) if start.ndim == 2 else None})
     dim = start.shape[-1] if start.ndim else cost.dimension() or 1
     for rule in rules:
         table.require_steps(rule, first_step, last_step)
@@ -88,34 +84,31 @@ def simulate(
     starts = np.empty((runs, dim))
     starts[:] = start
     states_io = np.ascontiguousarray(optimizer.starting_state(starts, state).swapaxes(0, 1))
-    observed = cost.noise_free[0] if any(r.needs_cost for r in reductions.values()) else None
-    if observed:
-        cost.require_method(observed, "a reduction of the cost")
-    used = ["gradient", "smoothness", *([observed] if observed else [])]
+    parameters = [value for rule in rules for value in rule.scalars.values()]
+    layout = choose_layout(optimizer, cost, rules[2:], parameters, runs, dim)
+    used = ["gradient", "smoothness"]
+    if layout.observed:
+        cost.require_method(layout.observed, "a reduction of the cost")
+        used.append(layout.observed)
     require_fit(cost, "x0", starts[0], used, (first_step, last_step - 1) if steps else ())
 
-    parameters = [value for rule in rules for value in rule.scalars.values()]
-    draws = cost.normals(dim), cost.uniforms(dim)
-    sources = tuple(r.of and optimizer.state.index(r.of) for r in reductions.values())
-    layout = Layout(states, sources, observed, *_shape(runs, dim, draws, sizes, parameters))
-    lanes = layout.lanes
     blueprints = [rule.blueprint() for rule in rules]
     loop = kernel(build_loop, layout, blueprints[0], blueprints[1], tuple(blueprints[2:]))
-    chunk = 2 * max(1, min(_NOISE_CHUNK // (2 * lanes * max(*draws, 1)), steps // 2 + 1))
+    draws = cost.normals(dim), cost.uniforms(dim)
+    chunk = layout.chunk(max(draws), steps)
     plan = first_step, last_step, every, first_run, chunk
     packed, arrays = table.pack(parameters, first_step, last_step), table.arrays_of(rules)
     path = np.empty((runs, records, dim))
     state_path = np.empty((runs * bool(record_state), records, states, dim))
-    totals = tuple(np.zeros((lanes * math.ceil(runs / lanes), size)) for size in sizes)
+    totals = tuple(np.zeros((runs + layout.group - 1, size)) for size in sizes)
     diverged_at, cancelled = np.empty(runs, np.int64), np.zeros(1, np.int64)
     results = states_io, path, state_path, diverged_at, totals, cancelled
 
     def work(first: int, stop: int) -> None:
-        lengths = states * dim, dim, dim, *draws, *(chunk * lanes * count for count in draws)
-        buffers = *map(np.empty, lengths), np.empty(len(parameters), np.int64)
+        buffers = layout.workspace(dim, draws, chunk, len(parameters))
         loop((first, stop), plan, np.uint64(seed), packed, arrays, results, buffers)
 
-    spread(work, runs, lanes, runs * steps * dim, threads, cancelled)
+    spread(work, runs, layout.group, layout.lanes, runs * steps * dim, threads, cancelled)
 
     named = list(enumerate(optimizer.state))
     return Run(
@@ -151,16 +144,3 @@ def _checked_rules(optimizer: Any, cost: Any, reduce: Any) -> Mapping[str, Reduc
             "none: pass normalizer= (1 makes the step absolute), or define `smoothness`"
         )
     return reductions
-
-
-def _shape(
-    runs: int, dim: int, draws: tuple[int, int], sizes: list[int], parameters: list[Any]
-) -> tuple[Any, ...]:
-    if dim > SHORT or max(draws) > _MOST_UNROLLED:
-        normals, uniforms = (None if count else 0 for count in draws)
-        return 1, None, normals, uniforms, (None,) * len(sizes), ()
-    totals = tuple(size if size <= _MOST_UNROLLED else None for size in sizes)
-    if runs < _FEWEST_RUNS_FOR_LANES:
-        return 1, dim, *draws, totals, ()
-    swept = tuple(k for k, value in enumerate(parameters) if getattr(value, "runs", None))
-    return _LANES, dim, *draws, totals, swept

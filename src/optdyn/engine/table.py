@@ -86,19 +86,6 @@ def constants_of(rule: Rule, purpose: str) -> Floats:
     return np.array(list(rule.scalars.values()), np.float64)
 
 
-def common_runs(rules: Iterable[Rule], others: dict[str, int | None]) -> int:
-    """The number of runs on which all sweeps and `others` agree; 1 if none says."""
-    counts = {name: count for name, count in others.items() if count is not None}
-    for rule in rules:
-        for name, value in rule.scalars.items():
-            if isinstance(value, Varying) and value.runs is not None:
-                counts[f"{type(rule).__name__}'s {name}"] = value.runs
-    if len(set(counts.values())) > 1:
-        listing = ", ".join(f"{name} has {count}" for name, count in counts.items())
-        raise ValueError(f"sweeps are zipped, so the numbers of runs must agree: {listing}")
-    return next(iter(counts.values()), 1)
-
-
 def require_steps(rule: Rule, first: int, stop: int) -> None:
     """Refuse sequences and per-step arrays that do not cover steps `first` to `stop` − 1."""
     origin = rule.first_row_step()

@@ -10,7 +10,7 @@ from optdyn.engine.checks import Integers, whole_number
 
 # In coordinate updates: about a millisecond, below which starting threads costs more than it saves.
 _WORTH_A_THREAD = 2_000_000
-_TASKS_PER_THREAD = 4
+_TASKS_PER_THREAD = 8
 
 
 def thread_count(threads: int | None) -> int:
@@ -22,12 +22,13 @@ def thread_count(threads: int | None) -> int:
 def spread(
     work: Callable[[int, int], None],
     runs: int,
+    group: int,
     lanes: int,
     updates: int,
     threads: int,
     cancelled: Integers,
 ) -> None:
-    """Call `work(first, stop)` on whole blocks that together cover the runs.
+    """Call `work(first, stop)` on whole groups of lanes that together cover the runs.
 
     Long work leaves the main thread even when there is one block, so that Ctrl-C is heard; the
     kernel then sees `cancelled` and returns.
@@ -36,7 +37,9 @@ def spread(
         work(0, runs)
         return
     work(0, 0)  # Compiles here, where an error or an interrupt is simplest to report.
-    size = lanes * math.ceil(runs / (lanes * threads * _TASKS_PER_THREAD))
+    # Several tasks a thread even out a slow core, but only if each still fills a block.
+    tasks = threads * max(1, min(_TASKS_PER_THREAD, runs // (lanes * threads)))
+    size = group * math.ceil(runs / (group * tasks))
     with ThreadPoolExecutor(threads) as pool:
         try:
             list(pool.map(lambda first: work(first, min(first + size, runs)), range(0, runs, size)))

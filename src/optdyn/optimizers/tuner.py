@@ -21,18 +21,17 @@ class TunerFamily(Optimizer):
         z_{t+1} = z_t − (γ / N_t) ∇f_t(x_t)
 
     N_t is `normalizer` or, if that is None, the cost's L_t. Where N_t is 0 the gradient term is 0.
-    A member defines `gains`, which is compiled into the update and also works on fractions.
+    A member defines `gains`, plain arithmetic that works on schedules and on fractions.
     """
 
     state = ("y", "z")
 
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        cls.derive_methods(_methods, "gains")
-
     def gains(self) -> Gains:
         """γ, μ and β."""
         raise NotImplementedError
+
+    def derived(self) -> dict[str, Any]:
+        return dict(zip(("z_gain", "y_gain", "z_weight"), self.gains(), strict=True))
 
     def initial_state(self, x0: Floats) -> tuple[Floats, Floats]:
         return x0, x0
@@ -40,25 +39,20 @@ class TunerFamily(Optimizer):
     def needs_smoothness(self) -> bool:
         return vars(self)["normalizer"] is None
 
-
-def _methods(gains: Any) -> tuple[Any, ...]:
-    def position(self: Any, state: tuple[float, float]) -> float:
-        y, z = state
-        _, _, beta = gains(self)
-        return beta * z + (1 - beta) * y
+    def position(self, state: tuple[float, ...]) -> float:
+        return _position(self, state)
 
     def update(self: Any, state: tuple[float, float], g: float, now: Step) -> tuple[float, float]:
-        gamma, mu, _ = gains(self)
-        N = now.smoothness if _is_unset(self.normalizer) else self.normalizer
-        N = math.inf if N == 0 else N
-        x, z = position(self, state), state[1]
-        return x - mu / N * g, z - gamma / N * g
-
-    return position, update
+        unset = self.normalizer is None or math.isnan(self.normalizer)
+        N = now.smoothness if unset else self.normalizer
+        scale = 1 / (math.inf if N == 0 else N)
+        x, z = _position(self, state), state[1]
+        return x - self.y_gain * scale * g, z - self.z_gain * scale * g
 
 
-def _is_unset(value: Any) -> bool:
-    return value is None or value != value  # None reads as NaN in compiled code.
+def _position(tuner: Any, state: tuple[float, ...]) -> float:
+    y, z = state
+    return tuner.z_weight * z + (1 - tuner.z_weight) * y
 
 
 class HighOrderTuner(TunerFamily):
@@ -84,7 +78,7 @@ class HighOrderTuner(TunerFamily):
             raise ValueError("gamma below 1 needs an explicit beta, because 1/gamma exceeds 1")
 
     def gains(self) -> Gains:
-        return self.gamma, self.mu, 1 / self.gamma if _is_unset(self.beta) else self.beta
+        return self.gamma, self.mu, 1 / self.gamma if self.beta is None else self.beta
 
 
 class GradientDescent(TunerFamily):

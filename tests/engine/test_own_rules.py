@@ -1,0 +1,162 @@
+"""Users' optimizers and costs: edits take effect, and mistakes get short errors."""
+
+import math
+import sys
+from types import ModuleType
+
+import numba
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import optdyn as od
+
+RATE = 0.5
+TABLE = np.array([1.0])
+helpers = ModuleType("helpers")
+helpers.scale = lambda g: g
+
+
+def shrink(g):
+    return RATE * TABLE[0] * helpers.scale(g)
+
+
+class Descent(od.Optimizer):
+    def update(self, state, g, now):
+        return (state[0] - shrink(g),)
+
+
+class Bowl(od.Cost):
+    def value(self, x, now):
+        return 0.5 * np.sum(x**2)
+
+    def gradient(self, x, now, out):
+        out[:] = x
+
+
+def after_one_step(optimizer, cost=None, x0=1):
+    return od.simulate(optimizer, cost or Bowl(), x0, 1).x[0, 1, 0]
+
+
+def test_edits_to_globals_helpers_modules_and_methods_take_effect(monkeypatch):
+    this, optimizer = sys.modules[Descent.__module__], Descent()
+    assert after_one_step(optimizer) == 0.5
+    monkeypatch.setattr(this, "RATE", 0.25)
+    assert after_one_step(optimizer) == 0.75
+    monkeypatch.setattr(this, "TABLE", np.array([8.0]))
+    assert after_one_step(optimizer) == -1
+    monkeypatch.setattr(helpers, "scale", lambda g: 2 * g)
+    assert after_one_step(optimizer) == -3
+    monkeypatch.setattr(this, "shrink", numba.njit(lambda g: 7 * g))
+    assert after_one_step(optimizer) == -6
+    monkeypatch.setattr(Descent, "update", lambda self, state, g, now: (42,))
+    assert after_one_step(optimizer) == optimizer.start(1).step(1)[0] == 42
+
+
+@pytest.mark.parametrize(("runs", "dim"), [(1, 2), (40, 2), (2, 30)])
+def test_array_expressions_norms_and_fast_maths_work_in_every_layout(runs, dim):
+    class Normalised(od.Optimizer):
+        step: od.Positive = 0.1
+
+        def update(self, state, g, now):
+            return (state[0] - self.step * od.tanh(g / now.gradient_norm),)
+
+    class Shifted(od.Cost):
+        center: od.Vector
+
+        def gradient(self, x, now, out):
+            out[:] = 2 * (x - self.center)
+
+    center = np.arange(1.0, dim + 1)
+    run = od.simulate(Normalised(), Shifted(center), np.zeros(dim), 1, runs)
+    assert_allclose(run.x[-1, 1], 0.1 * np.tanh(center / np.linalg.norm(center)))
+    assert "cost" not in run.to_frame()
+
+
+def test_a_subclass_that_changes_the_gradient_is_not_given_its_parents_short_cut():
+    class Flat(od.StochasticQuadratic):
+        def gradient(self, x, now, out):
+            out[:] = 0
+
+    assert (od.simulate(od.GradientDescent(), Flat(np.eye(12), 1), 1, 3, runs=8).x == 1).all()
+
+
+class CallsPython(od.Optimizer):
+    def update(self, state, g, now):
+        x = state[0] - g
+        return (x * math.fsum([x, g]),)
+
+
+class Mistyped(od.Optimizer):
+    step: od.Positive = 1
+
+    def update(self, state, g, now):
+        return (state[0] - self.stpe * g,)
+
+
+class Imports(od.Optimizer):
+    def update(self, state, g, now):
+        import random
+
+        return (random.random(),)
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "line"),
+    [
+        (CallsPython(), "math.fsum([x, g])"),
+        (Mistyped(), "self.stpe * g"),
+        (Imports(), "import random"),
+    ],
+)
+def test_what_numba_cannot_compile_gets_a_short_error_with_the_line(optimizer, line):
+    with pytest.raises(od.CompileError, match=r"test_own_rules.py, line \d+") as caught:
+        after_one_step(optimizer)
+    assert line in str(caught.value)
+    assert len(str(caught.value).splitlines()) <= 4
+
+
+def test_an_update_that_returns_too_little_is_named():
+    class Short(od.Optimizer):
+        state = ("x", "m")
+
+        def update(self, state, g, now):
+            return state[0] - g
+
+    with pytest.raises(od.CompileError, match=r"(?s)Short.update.*a tuple of 2 numbers"):
+        after_one_step(Short())
+
+
+def _overruns(self, x, now, out):
+    out[0] = x[1]
+
+
+def _draws_undeclared(self, x, now, out):
+    out[0] = now.normal[0]
+
+
+def _returns(self, x, now, out):
+    return 2 * x
+
+
+def _accumulates(self, x, now, out):
+    out[0] += x[0]
+
+
+def _changes_x(self, x, now, out):
+    x[0] = out[0] = 5
+
+
+@pytest.mark.parametrize(
+    ("gradient", "message"),
+    [
+        (_overruns, r"past the end of an array .* out\[0\] = x\[1\]"),
+        (_draws_undeclared, r"past the end of an array .*now.normal"),
+        (_returns, "must assign every entry of `out`"),
+        (_accumulates, "must assign every entry of `out`"),
+        (_changes_x, "must not change x"),
+    ],
+)
+def test_a_cost_that_would_misuse_memory_is_refused(gradient, message):
+    with pytest.raises(ValueError, match=message):
+        after_one_step(od.Adam(), type("Mine", (od.Cost,), {"gradient": gradient})())
