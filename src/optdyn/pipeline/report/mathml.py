@@ -55,7 +55,7 @@ def _adjust(element: Element) -> None:
 
 
 def _place_scripts(element: Element) -> None:
-    """Close up scripts, put limits under their names, and keep a letter's tail from lowering one."""
+    """Close up scripts, put limits under names, and stop a descender from lowering a subscript."""
     base, *scripts = element
     for script in scripts:
         for operator in script.iter("mo"):
