@@ -1,5 +1,7 @@
 """A change reruns what depends on it, and nothing else."""
 
+import shutil
+
 import pytest
 from pipeline import toys
 from sandbox import Sandbox, copy_project, edited
@@ -33,6 +35,11 @@ def test_a_parameter_reruns_its_experiment_only(finished):
 def test_an_edit_reruns_what_reads_the_file(finished, file, old, new, jobs):
     edited(finished.folder / "walk" / file, old, new)
     assert finished.planned_jobs() == jobs
+
+
+def test_results_that_snakemake_has_no_record_of_are_not_trusted(finished):
+    shutil.rmtree(finished.folder / ".snakemake")
+    assert finished.planned_jobs() == SIMULATION | {"notebook/plain"}
 
 
 def test_a_deleted_table_or_figure_is_remade(finished):

@@ -5,7 +5,7 @@ for experiment in plan.setups:
         name:
             f"notebook_{experiment}"
         input:
-            plan.data(experiment),
+            plan.inputs(experiment),
             plan.shards(experiment),
         output:
             plan.tables[experiment],
@@ -27,7 +27,7 @@ for experiment in plan.setups:
 
 rule shard:
     input:
-        lambda wildcards: plan.data(wildcards.experiment),
+        lambda wildcards: plan.inputs(wildcards.experiment),
     output:
         directory(f"results/shards/{{experiment}}/{{index}}-of-{plan.options.shards}"),
     log:
@@ -49,7 +49,7 @@ rule shard:
 
 rule robustness:
     input:
-        lambda wildcards: plan.data(wildcards.experiment),
+        lambda wildcards: plan.inputs(wildcards.experiment),
     output:
         "results/robustness/{experiment}.parquet",
     log:

@@ -13,6 +13,7 @@ from optdyn.pipeline.locations import PACKAGE, RESULTS, shard_folders
 from optdyn.pipeline.notebooks import Cell
 
 _PIPELINE = PACKAGE / "pipeline"
+_RECORD_BEGAN = Path(".snakemake", "record-began")
 
 # Results must not depend on the locale, the order of a set, or how BLAS splits a sum.
 _ENVIRONMENT = (
@@ -75,8 +76,15 @@ class Plan:
         is_sharded = self.setups[name].experiment.notebook.shard_cells
         return shard_folders(name, self.options.shards) if is_sharded else []
 
-    def data(self, name: str) -> list[Path]:
-        return self.setups[name].experiment.data_files
+    def inputs(self, name: str) -> list[Path]:
+        """An experiment's data, and a file as old as Snakemake's record of past jobs.
+
+        Snakemake keeps the hashes in that record, and would take older results on trust.
+        """
+        if not _RECORD_BEGAN.exists():
+            _RECORD_BEGAN.parent.mkdir(exist_ok=True)
+            _RECORD_BEGAN.touch()
+        return [_RECORD_BEGAN, *self.setups[name].experiment.data_files]
 
     def notebook_hash(self, name: str) -> str:
         return self._simulation(name, self.setups[name].experiment.notebook.cells, "notebook")
@@ -103,7 +111,7 @@ class Plan:
             for setup in self.setups.values()
         ]
         code = self._code.of_files([*self._in_each_folder("claims.py"), _job("aggregate")])
-        return digest(list(self.setups), declared, code)
+        return digest(list(self.setups), self.options.experiment_dirs, declared, code)
 
     def report_hash(self) -> str:
         templates = [file for file in (_PIPELINE / "report").rglob("*.*") if file.suffix != ".pyc"]

@@ -19,8 +19,9 @@ def run(configuration: Configuration, name: str) -> None:
     notebook = setup.experiment.notebook
     shards = shard_folders(name, configuration.options.shards) if notebook.shard_cells else []
     tables = RESULTS / "tables" / name
-    for stale in tables.glob("*"):
-        stale.unlink()
+    # Tables that the notebook no longer saves, and shards of another split.
+    for stale in {tables, *RESULTS.glob(f"shards/{name}/*")} - {*shards}:
+        shutil.rmtree(stale, ignore_errors=True)
 
     # The kernel writes only to a scratch folder, so it can never replace a result.
     with TemporaryDirectory(prefix="optdyn-") as scratch:

@@ -1,0 +1,83 @@
+"""Time the workflow against its fixed costs.
+
+Run it as `python benchmarks/pipeline.py [EXPERIMENT ...]`. Every run uses two cores.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+import pandas as pd
+from timing import best_time, print_header, print_row
+
+from optdyn.pipeline.configuration import Configuration
+from optdyn.tables import write_table
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
+from sandbox import Sandbox, copy_project, selection
+
+# It imports no library of ours, nor pandas: a ready-made file stands in for each table.
+EMPTY_CELL = """\
+import json, os, shutil
+for table in {tables!r}:
+    shutil.copy("stub", json.loads(os.environ["OPTDYN_CONTEXT"])["output"] + f"/{{table}}.parquet")
+if False:
+    study.save({keywords})"""
+BLANK_FIGURE = "from matplotlib.figure import Figure\n\ndraw = lambda tables, params: Figure()\n"
+
+
+def hollow_out(project, changes):
+    """Leave the same DAG, of empty notebooks and blank figures, with no claims and no prose."""
+    for setup in Configuration(changes).setups():
+        name, tables = setup.experiment.name, setup.experiment.notebook.table_names
+        folder = project / "src" / "optdyn" / "experiments" / name
+        write_table(pd.DataFrame({"n": [0]}), folder / "stub", parameters=setup.values)
+        source = EMPTY_CELL.format(tables=tables, keywords=", ".join(f"{t}=0" for t in tables))
+        cells = [
+            nbformat.v4.new_code_cell("params = {}\nseed = 0", metadata={"tags": ["parameters"]}),
+            nbformat.v4.new_code_cell(source),
+        ]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), project / f"notebooks/{name}.ipynb")
+        for figure in setup.experiment.figures:
+            (folder / "figures" / f"{figure}.py").write_text(BLANK_FIGURE)
+        for part in ("claims.py", "section.md"):
+            (folder / part).unlink(missing_ok=True)
+    return project
+
+
+def time_clean_run(sandbox):
+    def run():
+        shutil.rmtree(sandbox.folder, ignore_errors=True)
+        sandbox.run()
+
+    # The warm-up fills the compile cache.
+    return best_time(run, budget=0, calls=2)
+
+
+def main():
+    changes = selection(sys.argv[1:]) | {"robustness": False}
+    with TemporaryDirectory() as scratch:
+        full = Sandbox(Path(scratch, "full"), changes)
+        hollow_project = hollow_out(copy_project(Path(scratch, "hollow project")), changes)
+        hollow = Sandbox(Path(scratch, "hollow"), changes, hollow_project)
+        bare = Sandbox(Path(scratch, "bare"), project=Path(scratch))
+        Path(scratch, "Snakefile").write_text("rule all:\n    input: []\n")
+
+        print_header("Run", "Time (s)", "Against", "Time (s)", "Ratio")
+        ours, fixed = time_clean_run(full), time_clean_run(hollow)
+        print_times("Replication without robustness", ours, "empty notebooks and figures", fixed)
+
+        full.changes["robustness"] = True
+        full.run()
+        ours, fixed = (best_time(sandbox.run, budget=5) for sandbox in (full, bare))
+        print_times("Nothing to do", ours, "an empty Snakefile", fixed)
+
+
+def print_times(name, ours, baseline, fixed):
+    print_row(name, f"{ours:.2f}", baseline, f"{fixed:.2f}", f"{ours / fixed:.2f}")
+
+
+if __name__ == "__main__":
+    main()
