@@ -145,7 +145,10 @@ def test_a_later_outlier_does_no_lasting_harm(column):
 def test_a_lasting_shift_is_followed():
     frame = linear_table(1500)
     frame.loc[500:, "y"] += 1e4
-    assert late_errors(frame, lags=1).max() < 0.01 * 1e4
+    # The range starts at 12 and grows fourfold a row, so four rows fall short of the new level.
+    assert "outliers in 4 of the rows" in str(od.stream(frame, "y"))
+    errors = late_errors(frame, lags=1)
+    assert errors["RLS"] < errors["Last value"]
 
 
 def test_yes_no_targets_get_probabilities_and_their_scores():

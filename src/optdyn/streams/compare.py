@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from optdyn.engine.checks import finite_array, whole_number
 from optdyn.engine.optimizer import Optimizer
-from optdyn.engine.table import common_runs
+from optdyn.engine.rule import common_runs
 from optdyn.streams.comparison import Comparison
 from optdyn.streams.delimited import TextFormat
 from optdyn.streams.methods import BASELINES, Methods
@@ -95,7 +95,7 @@ def stream(
         with open_output(None if out is None else Path(out), source) as output:
             scorer = _run(table, reader, methods, output, progress)
             comparison = Comparison(
-                target=reader.target.name,
+                target=reader.target.name + ("" if label is None else f" = {label}"),
                 model="logistic" if logistic else "linear",
                 features=[column.name for column in reader.features],
                 lags=lags,

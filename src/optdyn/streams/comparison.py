@@ -43,7 +43,8 @@ class Comparison:
         return draw(self)
 
     def __repr__(self) -> str:
-        lags = [f"the target's last {self.lags} value{'s' * (self.lags > 1)}"] if self.lags else []
+        values = f"{self.lags} values" if self.lags > 1 else "value"
+        lags = [f"the target's last {values}"] if self.lags else []
         features = [listed(self.features)] if self.features else []
         causes = [f"{shown(name)}: {count:,} missing" for name, count in self.missing.items()]
         causes += [f"{self.lags} before the lags begin"] if self.lags else []

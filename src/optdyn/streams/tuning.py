@@ -12,9 +12,8 @@ from optdyn.engine.maths import dot, exp
 from optdyn.engine.optimizer import Optimizer
 from optdyn.engine.parameters import Varying, sweep, values_at
 from optdyn.engine.reduction import Observation, Reduction
-from optdyn.engine.rule import Rows
+from optdyn.engine.rule import Rows, common_runs
 from optdyn.engine.simulate import simulate
-from optdyn.engine.table import common_runs
 from optdyn.optimizers.adagrad import Adagrad
 from optdyn.optimizers.adam import Adam
 from optdyn.optimizers.tuner import GradientDescent, HighOrderTuner
