@@ -16,7 +16,7 @@ from optdyn.theory.flow_solvers import ATOL, MAX_STEPS, RTOL, Problem, Solver
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_LARGEST_DENSE = 128  # coordinates: beyond this, factorising the Jacobian costs more than it saves
+_FEW_COORDINATES = 8  # for which the whole Jacobian is always worth working out
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ def adam_flow(
         dim=len(x),
         time_scale=1 / min(a, b),
         atol=np.repeat([atol, atol * size, (atol * size) ** 2], len(x)),
-        diagonal=np.repeat([0, -m_rate, -b], len(x)) if len(x) > _LARGEST_DENSE else None,
+        diagonal=np.repeat([0, -m_rate, -b], len(x)) if len(x) > _FEW_COORDINATES else None,
     )
     times, states = solver.solve(problem, times)
     x, m, v = np.split(states, 3, axis=1)

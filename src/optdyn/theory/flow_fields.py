@@ -18,14 +18,21 @@ MEANS = ("mean_gradient", "mean_square_gradient")
 
 
 class Field(NamedTuple):
-    """A right-hand side: `factory(cost)` is a function of (t, state, *arguments)."""
+    """A right-hand side: `factory(cost)` is a function of (t, state, slope, *arguments)."""
 
     factory: Callable[[Blueprint], Any]
     cost: Blueprint
     arguments: tuple[Any, ...]
 
-    def compiled(self) -> Callable[..., Floats]:
-        return kernel(self.factory, self.cost)
+    def callback(self, size: int) -> Callable[[float, Floats], Floats]:
+        """`f(t, state)` for SciPy. It reuses one array, since Numba is slow to return one."""
+        fill, slope, arguments = kernel(self.factory, self.cost), np.empty(size), self.arguments
+
+        def field(t: float, state: Floats) -> Floats:
+            fill(t, state, slope, *arguments)
+            return slope
+
+        return field
 
 
 def starting_point(cost: StochasticCost, x0: Any, methods: tuple[str, ...] = MEANS) -> Floats:
@@ -65,9 +72,10 @@ def adam_field(cost: Blueprint) -> Any:
     """The derivative of (x, m, v). With a = ∞, x is driven by ∇F and m is left alone."""
     mean_gradient, mean_square = (mean_of(cost, name) for name in MEANS)
 
-    def adam_slope(t: float, z: Floats, rates: Floats, slots: Floats, arrays: Any) -> Floats:
+    def adam_slope(
+        t: float, z: Floats, slope: Floats, rates: Floats, slots: Floats, arrays: Any
+    ) -> None:
         a, b, eps, debias, dim = rates[0], rates[1], rates[2], rates[3], len(z) // 3
-        slope = np.empty(len(z))
         x, dm, dv = window(z, 0, dim), window(slope, dim, dim), window(slope, 2 * dim, dim)
         mean_gradient(x, dm, slots, arrays)
         mean_square(x, dv, slots, arrays)
@@ -83,7 +91,7 @@ def adam_field(cost: Blueprint) -> Any:
             slope[i] = -m_hat / scale if m_hat != 0 else 0.0
             dm[i] = a * (g - m) if a < math.inf else 0.0
             dv[i] = b * (S - v) if S >= 0 else math.nan
-        return _finite(slope, t)
+        _require_finite(slope, t)
 
     return adam_slope
 
@@ -92,22 +100,20 @@ def gradient_field(cost: Blueprint) -> Any:
     """ẋ = −∇F(x)."""
     mean_gradient = mean_of(cost, "mean_gradient")
 
-    def gradient_slope(t: float, x: Floats, slots: Floats, arrays: Any) -> Floats:
-        slope = np.empty(len(x))
+    def gradient_slope(t: float, x: Floats, slope: Floats, slots: Floats, arrays: Any) -> None:
         mean_gradient(window(x, 0, len(x)), window(slope, 0, len(x)), slots, arrays)
         for i in range(len(x)):
             slope[i] = -slope[i]
-        return _finite(slope, t)
+        _require_finite(slope, t)
 
     return gradient_slope
 
 
-def _finite(slope: Floats, t: float) -> Floats:
+def _require_finite(slope: Floats, t: float) -> None:
     """LSODA would carry a NaN to the end and call that success."""
     for value in slope:
         if not math.isfinite(value):
             raise FloatingPointError(t)
-    return slope
 
 
 def euler_loop(factory: Callable[[Blueprint], Any], cost: Blueprint) -> Any:
@@ -115,13 +121,14 @@ def euler_loop(factory: Callable[[Blueprint], Any], cost: Blueprint) -> Any:
     field = factory(cost)
 
     def euler(z: Floats, times: Floats, step: float, out: Floats, arguments: Any) -> None:
-        n, slope = 0, field(0.0, z, *arguments)
+        n, slope = 0, np.empty(len(z))
+        field(0.0, z, slope, *arguments)
         for row in range(len(times)):
             while (n + 1) * step < times[row]:
                 for i in range(len(z)):
                     z[i] += step * slope[i]
                 n += 1
-                slope = field(n * step, z, *arguments)
+                field(n * step, z, slope, *arguments)
             for i in range(len(z)):
                 out[row, i] = z[i] + (times[row] - n * step) * slope[i]
 

@@ -37,7 +37,10 @@ class Problem:
     dim: int
     time_scale: float
     atol: Floats  # for each entry of the state
-    diagonal: Floats | None = None  # stands in for a Jacobian that is too large to factorise
+    diagonal: Floats | None = None  # a cheap stand-in for a large Jacobian
+
+    def require_jacobian(self) -> None:
+        require_memory("the solver's Jacobian", 6 * self.start.size**2, "use method='DOP853'")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Solver:
         number("times", given.min(), "[0, inf)")
         require_memory("the flow", 3 * given.size * problem.start.size, "ask for fewer times")
         if self.method in ("Radau", "BDF") or (self.method == "LSODA" and problem.diagonal is None):
-            require_memory("the Jacobian", 6 * problem.start.size**2, "use method='DOP853'")
+            problem.require_jacobian()
         increasing = bool((given[1:] > given[:-1]).all())
         grid, order = (given, slice(None)) if increasing else np.unique(given, return_inverse=True)
         out = np.empty((len(grid), len(problem.start)))
@@ -95,32 +98,41 @@ class Solver:
         kernel(euler_loop, factory, cost)(problem.start.copy(), grid, step, out, arguments)
 
     def _lsoda(self, problem: Problem, grid: Floats, out: Floats) -> None:
-        """LSODA in legs of a few thousand steps, until it rings around a point of rest.
+        """LSODA in legs of a few thousand steps, changing tactics between legs if it labours.
 
         Its high orders are unstable on fast, lightly damped oscillations, which Adam has at a
-        minimum where S is small. It would then take tiny steps for ever, where Radau takes few.
+        minimum where S is small. It would ring there in tiny steps for ever, so Radau takes over.
         """
-        now, state, span, budget = 0.0, problem.start, 8 * problem.time_scale, int(self.max_steps)
+        now, state, span, budget = 0.0, problem.start, 8 * problem.time_scale, self.max_steps
         while now < grid[-1]:
             stop = min(now + span, grid[-1])
-            if budget <= 0 or stop == now:
-                raise self._too_long(now)
             rows = slice(*np.searchsorted(grid, (now, stop), side="right"))
-            path, steps = self._leg(problem, state, np.r_[now, grid[rows], stop], budget)
-            out[rows], now, state, budget = path[1:-1], stop, path[-1], budget - steps
-            x = path[:, : problem.dim]
-            tolerance = problem.atol[: problem.dim] + self.rtol * np.abs(x[0]).max()
-            at_rest = (np.abs(x - x[0]) < _RINGING * tolerance).all()
-            # Radau's factorisations cost about as much as a tenth of size² steps of LSODA.
-            worthwhile = steps * (grid[-1] - now) / span > state.size**2 / 10
-            if at_rest and worthwhile and steps > _STEPS_PER_LEG / 2:
-                # Radau damps the ringing only if its tolerance lets it step over it.
-                radau = replace(self, method="Radau", rtol=min(_RINGING * self.rtol, 0.1))
-                problem = replace(problem, atol=_RINGING * problem.atol)
-                return radau._stepwise(problem, now, state, grid, out)
-            span *= min(2, _STEPS_PER_LEG / max(steps, 1))
+            path, reached, steps = self._leg(problem, state, np.r_[now, grid[rows], stop])
+            budget -= steps
+            if budget < 0 or reached == now:
+                raise self._too_long(reached)
+            if reached < stop:
+                span = (reached - now) / 2
+                continue
+            out[rows], now, state = path[1:-1], stop, path[-1]
+            # A dense Jacobian's factorisations cost about as much as size²/10 plain steps.
+            if steps > _STEPS_PER_LEG / 4 and steps * (grid[-1] - now) / span > state.size**2 / 10:
+                problem.require_jacobian()
+                if self._at_rest(problem, now, path[:, : problem.dim]):
+                    # Radau damps the ringing only if its tolerance lets it step over it.
+                    radau = replace(self, method="Radau", rtol=min(_RINGING * self.rtol, 0.1))
+                    problem = replace(problem, atol=_RINGING * problem.atol)
+                    return radau._stepwise(problem, now, state, grid, out)
+                problem = replace(problem, diagonal=None)
+            span *= min(4, _STEPS_PER_LEG / max(steps, 1))
 
-    def _leg(self, problem: Problem, state: Floats, t: Floats, budget: int) -> tuple[Floats, int]:
+    def _at_rest(self, problem: Problem, now: float, x: Floats) -> bool:
+        started = now > problem.time_scale / 100  # x has had the time to move
+        tolerance = problem.atol[: problem.dim] + self.rtol * np.abs(x[0]).max()
+        return started and bool((np.abs(x - x[0]) < _RINGING * tolerance).all())
+
+    def _leg(self, problem: Problem, state: Floats, t: Floats) -> tuple[Floats, float, int]:
+        """The path, the time reached and the steps taken. A leg that is too long stops short."""
         # Left to itself, LSODA fits its first step to the first output, and refuses a close one.
         first_step = min(max(1e-9 * problem.time_scale, 1e-13 * t[0]), t[-1] - t[0])
         jacobian: dict[str, Any] = {}
@@ -128,33 +140,32 @@ class Solver:
             jacobian = {"Dfun": lambda *_: diagonal[None].copy(), "ml": 0, "mu": 0}
         with warnings.catch_warnings(action="ignore", category=integrate.ODEintWarning):
             path, info = integrate.odeint(
-                problem.field.compiled(),
+                problem.field.callback(state.size),
                 state,
                 t,
-                problem.field.arguments,
                 tfirst=True,
                 rtol=self.rtol,
                 atol=problem.atol,
                 h0=first_step,
                 tcrit=t[-1:],
-                mxstep=min(budget, 2**30),
+                mxstep=2 * _STEPS_PER_LEG,
                 full_output=True,
                 **jacobian,
             )
-        if info["message"] != "Integration successful.":
-            # Rows after the first one that was not reached hold whatever was in memory.
-            failed = np.argmax(info["tcur"] < t[1:])
-            if info["nst"][failed] >= budget:
-                raise self._too_long(info["tcur"][failed])
+        if info["message"] == "Integration successful.":
+            return path, t[-1], int(info["nst"][-1])
+        # Entries after the first time that was not reached hold whatever was in memory.
+        failed = np.argmax(info["tcur"] < t[1:])
+        if not info["message"].startswith("Excess work"):
             raise FlowError(info["tcur"][failed], f"LSODA says: {info['message']}")
-        return path, int(info["nst"][-1])
+        return path, info["tcur"][failed], int(info["nst"][failed])
 
     def _stepwise(
         self, problem: Problem, now: float, state: Floats, grid: Floats, out: Floats
     ) -> None:
-        field, arguments = problem.field.compiled(), problem.field.arguments
+        field = problem.field.callback(state.size)
         solver = getattr(integrate, self.method)(
-            lambda t, z: field(float(t), np.ascontiguousarray(z), *arguments),
+            lambda t, z: field(float(t), np.ascontiguousarray(z)).copy(),
             now,
             state,
             grid[-1],
