@@ -1,0 +1,1 @@
+"""What debiasing does to the first moments of a run."""

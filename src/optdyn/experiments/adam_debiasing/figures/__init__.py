@@ -1,0 +1,1 @@
+"""The Adam poster's Figure 2."""

@@ -1,0 +1,1 @@
+"""The Adam ODE as a heavy ball that loses energy."""

@@ -1,0 +1,1 @@
+"""Adam and its ODE on the poster's regression."""

@@ -1,0 +1,1 @@
+"""The Adam poster's Figures 1, 3 and 4."""
