@@ -63,6 +63,12 @@ def test_too_few_runs_are_a_caveat():
     assert verdicts(runs=8) == ("caveat", "reproduced")
 
 
+def test_a_flow_whose_v_has_not_relaxed_is_a_caveat():
+    finding = run_experiment("adam_fluctuations", b=0.05, runs=8).findings["X6"]
+    assert finding.verdict == "caveat"
+    assert "once v has relaxed" in finding.reason
+
+
 def test_a_flow_without_momentum_fails(monkeypatch):
     adam_flow = od.adam_flow
 

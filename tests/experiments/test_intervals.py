@@ -37,16 +37,14 @@ def test_slope_error_is_that_of_refitting_without_each_point():
 def test_slope_keeps_its_coverage_when_the_scatter_grows_along_x():
     rng = np.random.default_rng(0)
     x = np.repeat([0.0, 1, 2, 3], 15)
-    covered = [intervals.slope(x, 2 * x + x**3 * rng.normal(size=60)).covers(2) for _ in range(999)]
-    assert 0.92 < np.mean(covered) < 0.98
+    fits = [intervals.slope(x, 2 * x + x**3 * rng.normal(size=60)) for _ in range(999)]
+    assert 0.92 < np.mean([fit.low <= 2 <= fit.high for fit in fits]) < 0.98
 
 
 def test_an_interval_compares_and_prints():
     interval = intervals.Interval(0.5, 0.48, 0.5213)
     assert f"{interval:.2f}, {interval}" == "0.50 [0.48, 0.52], 0.5 [0.48, 0.521]"
-    assert [interval.covers(value) for value in (0.47, 0.49, 0.53)] == [False, True, False]
     assert [interval.within(low, 0.6) for low in (0.4, 0.49)] == [True, False]
-    assert intervals.simultaneous(0.95, 5) == pytest.approx(0.99)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +65,6 @@ def test_the_worst_interval_decides_the_verdict(low, high, verdict):
 
 def test_a_diverged_sample_supports_nothing():
     interval = intervals.mean([1, np.nan, 2])
-    assert not interval.covers(1.5)
     assert not interval.within(-np.inf, np.inf)
 
 

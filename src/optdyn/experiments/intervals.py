@@ -23,10 +23,6 @@ class Interval(NamedTuple):
     low: float
     high: float
 
-    def covers(self, value: float) -> bool:
-        """Whether the data are compatible with the value."""
-        return self.low <= value <= self.high
-
     def within(self, low: float, high: float) -> bool:
         """Whether the data rule out everything outside [low, high]."""
         return low <= self.low and self.high <= high
@@ -73,11 +69,6 @@ def slope(x: ArrayLike, y: ArrayLike, level: float = 0.95) -> Interval:
     left_out_residuals = (y - estimate * x) / (1 - 1 / x.size - weights * x)
     error = np.sqrt(np.sum((weights * left_out_residuals) ** 2))
     return _student(estimate, error, x.size - 2, level)
-
-
-def simultaneous(level: float, intervals: int) -> float:
-    """The level for each of several intervals, so that all hold together (Bonferroni)."""
-    return 1 - 2 * _tail(level) / intervals
 
 
 def verdict_on(*tests: tuple[Iterable[Interval], float, float]) -> Verdict:
