@@ -1,7 +1,7 @@
 """Sums of a convex cost over ranges of steps, and Newton's method on many such sums at once."""
 
 import dis
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from optdyn.engine.checks import Floats, Integers
 from optdyn.engine.cost import Cost
 from optdyn.engine.parameters import Varying
+from optdyn.engine.table import require_steps
 
 BATCH_FLOATS = 1_000_000  # Bounds the size of working arrays.
 _ROUNDING = 1e-15
@@ -28,14 +29,15 @@ class Expansion(NamedTuple):
         damping = np.linalg.norm(self.gradient, axis=1) / radius + 1e-300
         # The relative part covers the differencing error, in directions with no curvature.
         damped[:, axis, axis] = np.abs(damped[:, axis, axis]) * (1 + 1e-9) + damping[:, None]
-        step = -np.linalg.solve(damped, self.gradient[..., None])[..., 0]
+        step: Any = -np.linalg.solve(damped, self.gradient[..., None])[..., 0]
         slope = self.gradient + (self.hessian @ step[..., None])[..., 0] / 2
-        return step, -(slope * step).sum(axis=1)
+        # Differencing across a sharp bend can spoil the sign, which must not read as convergence.
+        return step, np.abs((slope * step).sum(axis=1))
 
     def is_curved(self, x: Floats) -> NDArray[np.bool_]:
         """Whether the sum rises in every direction from x, by more than rounding could hide."""
         diagonal = np.abs(self.hessian.diagonal(axis1=1, axis2=2))
-        curved = (diagonal * (1 + x**2) > 1e-9 * np.abs(self.value[:, None])).all(axis=1)
+        curved: Any = (diagonal * (1 + x**2) > 1e-9 * np.abs(self.value[:, None])).all(axis=1)
         scale = np.sqrt(diagonal[curved])
         unitless = self.hessian[curved] / scale[:, None, :] / scale[:, :, None]
         curved[curved] = np.linalg.eigvalsh(unitless)[:, 0] > 1e-8
@@ -54,6 +56,7 @@ class CostSums:
     """Σ f_t over begin ≤ t < end. Steps between which the cost cannot change count as one piece."""
 
     def __init__(self, cost: Cost, first: int, stop: int) -> None:
+        require_steps(cost, first, stop)
         schedules = {name: v for name, v in cost.scalars.items() if isinstance(v, Varying)}
         if swept := [name for name, schedule in schedules.items() if schedule.runs]:
             raise ValueError(f"a minimiser needs one cost for all runs, but {swept[0]} is swept")
@@ -104,26 +107,32 @@ class CostSums:
         if not all(np.isfinite(part).all() for part in here):
             raise ValueError(f"the cost or its gradient is not finite at {x0}")
         # The floor ends the search where the least value is 0, or is only approached.
-        radius, floor = 1 + np.linalg.norm(x, axis=1), 1e-3 * np.abs(here.value)
+        floor = 1e-12 * np.minimum(np.abs(here.value), end - begin)
+        radius = 1 + np.linalg.norm(x, axis=1)
         active = np.arange(len(x))
         for _ in range(_MOST_ITERATIONS):
             current = Expansion(*(part[active] for part in here))
             step, promised = current.newton_step(radius[active])
             trial = self.expand(begin[active], end[active], x[active] + step)
-            noise = _ROUNDING * (np.abs(current.value) + floor[active])
+            noise = _ROUNDING * np.abs(current.value)
             fall, length = current.value - trial.value, np.linalg.norm(step, axis=1)
-            taken = fall >= -noise
+            # Near a minimum, gradients still show progress that rounding hides in the values.
+            level = np.abs((trial.gradient * step).sum(axis=1)) <= promised / 100
+            taken = (fall >= -noise) | level
             x[active[taken]] += step[taken]
             for part, new in zip(here, trial, strict=True):
                 part[active[taken]] = new[taken]
             grown = np.maximum(radius[active], 4 * length)
-            radius[active] = np.where(fall > promised / 4, grown, length / 4)
+            radius[active] = np.where((fall > promised / 4) | level, grown, length / 4)
             moving = length > _ROUNDING * np.linalg.norm(x[active], axis=1)
-            active = active[(promised > noise) & moving]
+            active = active[(promised > noise + floor[active]) & moving]
             if not len(active) or np.abs(x).max() > 1e100:
                 break
         step, promised = here.newton_step(1 + np.linalg.norm(x, axis=1))
-        unfinished = promised > 1e-7 * (np.abs(here.value) + floor) + rounding_floor(here, x)
+        size = np.abs(here.value) + (end - begin)
+        # On a flat the Hessian is mostly noise, so its promise counts only if the slope agrees.
+        steep = (np.abs(here.gradient) * (1 + np.abs(x))).sum(axis=1) > 1e-4 * size
+        unfinished = steep & (promised > 1e-9 * size + rounding_floor(here, x))
         if unfinished.any():
             worst = unfinished.argmax()
             raise ValueError(
@@ -137,7 +146,8 @@ class CostSums:
 
 def rounding_floor(sums: Expansion, x: Floats) -> Floats:
     """A generous bound on how much each sum changes, near its minimum, when x is rounded."""
-    return 1e-24 * (np.abs(sums.hessian.diagonal(axis1=1, axis2=2)) * (1 + x**2)).sum(axis=1)
+    curvature = np.abs(sums.hessian.diagonal(axis1=1, axis2=2))
+    return 1e-24 * (curvature * (1 + x**2)).sum(axis=1)
 
 
 def join(parts: list[Minima]) -> Minima:

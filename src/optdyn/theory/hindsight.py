@@ -55,7 +55,7 @@ def best_fixed_point(
     >>> import optdyn as od
     >>> best = best_fixed_point(od.LogCosh(c=od.piecewise({0: 0, 50: 5})), [50, 100, 150])
     >>> best.determined.tolist(), best.total.round(1).tolist()
-    ([True, False, True], [34.7, 1750.0, 1845.5])
+    ([True, False, True], [34.7, 1750.0, 1806.2])
     """
     given = np.atleast_1d(finite_array("horizons", horizons, (0, 1)))
     if given[0] < 1 or (np.diff(given) <= 0).any() or (given % 1).any():
@@ -75,10 +75,12 @@ def _solve(sums: CostSums, ends: Integers, x0: Floats, tolerance: float) -> Mini
     begins, middle = np.full_like(ends, sums.edges[0]), len(ends) // 2
     if len(ends) <= _FEW_HORIZONS or sums.pieces(begins[-1:], ends[-1:])[1] <= _FEW_PIECES:
         return sums.minimize(begins, ends, x0)
-    anchor = sums.minimize(begins[:1], ends[[middle]], x0).point[0]
-    if estimate := _estimate(sums, ends, anchor, tolerance):
+    anchor = sums.minimize(begins[:1], ends[[middle]], x0)
+    if estimate := _estimate(sums, ends, anchor.point[0], tolerance):
         return estimate
-    return join([_solve(sums, half, anchor, tolerance) for half in (ends[:middle], ends[middle:])])
+    # A point that is not determined may have drifted far along a flat, and is a poor start.
+    start = anchor.point[0] if anchor.determined[0] else x0
+    return join([_solve(sums, half, start, tolerance) for half in (ends[:middle], ends[middle:])])
 
 
 def _estimate(sums: CostSums, ends: Integers, anchor: Floats, tolerance: float) -> Minima | None:
@@ -107,5 +109,6 @@ def _estimate(sums: CostSums, ends: Integers, anchor: Floats, tolerance: float) 
     if not all(np.isfinite(part).all() for part in exact):
         return None
     error = np.abs(exact.value - total) + exact.newton_step(1 + np.linalg.norm(x, axis=1))[1]
-    allowed = tolerance * np.abs(total) + rounding_floor(exact, x)
+    cancellation = 1e-14 * (ends[checked] - sums.edges[0])  # in costs whose least value is 0
+    allowed = tolerance * np.abs(total) + rounding_floor(exact, x) + cancellation
     return estimate if (error <= allowed).all() else None

@@ -24,7 +24,7 @@ def _inequality(tables: Tables, params: Params, theorem: str, function: str) -> 
     problems = tables["problems"].query("theorem == @theorem")
     controls = tables["controls"].query("theorem == @theorem and violation == 'gross'")
     broken = (~(problems.excess <= ROUNDING)).sum()
-    caught = ~(controls.rise <= ROUNDING)
+    caught = (~(controls.growth <= 1)).groupby(controls.setting, sort=False).any()
     verdict, reason = Verdict.REPRODUCED, ""
     if broken:
         verdict = Verdict.NOT_REPRODUCED
@@ -32,7 +32,7 @@ def _inequality(tables: Tables, params: Params, theorem: str, function: str) -> 
     elif not caught.all():
         verdict = Verdict.CAVEAT
         reason = (
-            f"{function} does not rise under the control {' or '.join(controls.setting[~caught])} "
+            f"{function} does not rise under the control {' or '.join(caught.index[~caught])} "
             "either, so this check has not shown that it could fail."
         )
     return Finding(
@@ -43,8 +43,8 @@ def _inequality(tables: Tables, params: Params, theorem: str, function: str) -> 
         ),
         evidence=(
             f"{broken:,} of {len(problems):,} random problems of {params.steps} steps break it. "
-            f"{function} rises under {caught.sum()} of {len(controls)} gross controls "
-            f"({'; '.join(controls.setting)}). That is a test of the result, not a proof."
+            f"{function} rises under {caught.sum()} of {len(caught)} gross controls "
+            f"({'; '.join(caught.index)}). That is a test of the result, not a proof."
         ),
         reason=reason,
     )
@@ -61,7 +61,7 @@ def proposition_holds(tables: Tables, params: Params) -> Finding:
 
 @claim(
     "H2",
-    statement="With gains that meet condition (9), every step lowers W in proportion to the cost gap.",
+    statement="Under condition (9), every step lowers W in proportion to the cost gap.",
     source="HT poster, Theorem 2",
 )
 def theorem_holds(tables: Tables, params: Params) -> Finding:

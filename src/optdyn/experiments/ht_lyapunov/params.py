@@ -32,5 +32,6 @@ class Params(Parameters):
     gross_mu: float = Field(gt=0, le=5, description="μ of the gross control")
     mild_normalizer: float = Field(ge=0.2, le=10, description="N/L of the mild control")
     gross_normalizer: float = Field(ge=0.2, le=10, description="N/L of the gross control")
-    gross_gamma: float = Field(ge=1, le=3, description="γ of the control for W; the limit is 1.5")
+    gross_gamma: float = Field(ge=1, le=1.6, description="γ of the control for W; the limit is 1.5")
+    turning_steps: int = Field(ge=10, le=10_000, description="length of that control's runs")
     omega: float = Field(gt=0, le=3.15, description="turn per step of that control's regressor")

@@ -32,6 +32,10 @@ def metrics(tables: Tables, params: Params) -> dict[str, float]:
     return found
 
 
+def _rises(values: list[float]) -> bool:
+    return len(values) > 1 and all(late > early for early, late in pairwise(values))
+
+
 @claim(
     "H9",
     statement="Adam and Adagrad take longer to recover from each new jump of the minimiser.",
@@ -39,8 +43,9 @@ def metrics(tables: Tables, params: Params) -> dict[str, float]:
     headline=True,
 )
 def adaptive_methods_slow_down(tables: Tables, params: Params) -> Finding:
-    slowness = tables["recovery"].groupby("method", sort=False).slowness.agg(list)
-    slows = slowness.map(lambda values: all(late > early for early, late in pairwise(values)))
+    by_method = tables["recovery"].groupby("method", sort=False)
+    slowness = by_method.slowness.apply(lambda values: list(values.dropna()))
+    slows = slowness.map(_rises)
     verdict, reason = Verdict.REPRODUCED, ""
     if steady := [name for name in ("Adagrad", "Adam") if not slows[name]]:
         verdict = Verdict.NOT_REPRODUCED
@@ -63,7 +68,7 @@ def adaptive_methods_slow_down(tables: Tables, params: Params) -> Finding:
         verdict,
         criterion=(
             f"The steps taken to come within {params.radius:.3g} of the new minimiser, per unit of "
-            "the jump's size, rise at every jump for Adagrad and for Adam (a caveat if they do "
+            "distance, rise at every jump for Adagrad and for Adam (a caveat if they do "
             "not for Adam with a constant step)."
         ),
         evidence=(

@@ -1,5 +1,7 @@
 """Condition (9) against γ, and the tuner's cost between GD's and NAGD's."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
@@ -10,7 +12,7 @@ from optdyn.experiments.ht_gains.params import Params
 from optdyn.experiments.style import GREY, INK, PALETTE, line, panels
 from optdyn.experiments.verdicts import Tables
 
-LEGEND_BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19), "ncols": 3}
+LEGEND_BELOW: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.19), "ncols": 3}
 
 
 def draw(tables: Tables, params: Params) -> Figure:

@@ -15,15 +15,15 @@ def draw(tables: Tables, params: Params) -> Figure:
     figure, (course, at_switch, end) = panels(1, 3, titles=titles, height=2.9)
     for place, (method, rows) in enumerate(summary.groupby("method", sort=False)):
         # The methods often coincide, so each is drawn thinner than the one beneath it.
-        nested = line(method, linewidth=max(2.6 - 0.7 * place, 1))
-        rings = nested | {"marker": "o", "markersize": 8 - 1.5 * place, "linewidth": 1}
+        nested = line(method, linewidth=max(3.4 - 0.8 * place, 1))
+        rings = line(method, marker="o", markersize=8 - 1.5 * place, linewidth=1)
         path = paths[paths.method == method]
-        course.plot(path.step, path.cost.clip(lower=FLOOR), **nested)
+        course.plot(path.step, path.cost, **nested)
         at_switch.plot(rows.switch, rows.switch_cost, **rings)
         end.plot(rows.switch, rows.final_distance.clip(lower=FLOOR), **rings)
-    bound = {"color": GREY, "linestyle": "--", "label": "NAGD's bound on a fixed cost"}
-    at_switch.plot(rows.switch, rows.fixed_cost_bound, **bound)
-    course.set(yscale="log", xlabel="step $t$", ylabel="$f_t(x_t)$")
+    label = "NAGD's bound on a fixed cost"
+    at_switch.plot(rows.switch, rows.fixed_cost_bound, "--", color=GREY, label=label)
+    course.set(xlabel="step $t$", ylabel="$f_t(x_t)$")
     by_switch = {"xscale": "log", "yscale": "log", "xlabel": "switching step τ"}
     at_switch.set(ylabel=r"$f_\tau(x_\tau)$", **by_switch)
     end.set(ylabel=r"final $\Vert x - x^*\Vert$", **by_switch)

@@ -1,8 +1,11 @@
-"""Cost, position and regret as the minimiser jumps; then recovery, and tuning on an equal budget."""
+"""Cost, position and regret as the minimiser jumps; then recovery and equal tuning."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from pandas import DataFrame
 
 from optdyn.experiments.ht_regret.claims import best_tuned
@@ -10,8 +13,13 @@ from optdyn.experiments.ht_regret.params import Params
 from optdyn.experiments.style import COLORS, GREY, INK, legend_outside, line, panels
 from optdyn.experiments.verdicts import Tables
 
-MOVING = {"color": INK, "linestyle": ":", "linewidth": 1.1, "label": "minimiser $c_t$"}
-FIXED = {
+MOVING: dict[str, Any] = {
+    "color": INK,
+    "linestyle": ":",
+    "linewidth": 1.1,
+    "label": "minimiser $c_t$",
+}
+FIXED: dict[str, Any] = {
     "color": GREY,
     "linestyle": "-.",
     "linewidth": 1.1,
@@ -74,5 +82,7 @@ def _tuning(axes: Axes, tuning: DataFrame) -> None:
     best = best_tuned(tuning)
     axes.scatter(best.step, best.average_dynamic_regret, 22, best.method.map(COLORS), zorder=3)
     axes.set(xscale="log", yscale="log", xlabel="step size", ylabel="dynamic regret $D_T / T$")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")

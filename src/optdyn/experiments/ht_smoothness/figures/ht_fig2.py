@@ -1,6 +1,7 @@
 """Cost and distance to the minimiser, before and after the cost gets sharper."""
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from optdyn.experiments.ht_smoothness.params import Params
 from optdyn.experiments.style import GREY, legend_outside, line, panels
@@ -30,14 +31,16 @@ def draw(tables: Tables, params: Params) -> Figure:
         for method in methods:
             path = paths[case, method]
             panel.plot(path.step, path[column], **line(method, linewidth=1.2))
-    axes[0].set(yscale="log", ylabel="cost $f_t(x_t)$", xlim=(0, params.steps))
-    if tables["paths"].cost.min() <= 0:
-        axes[0].set_yscale("linear")
-    else:
+    axes[0].set(ylabel="cost $f_t(x_t)$", xlim=(0, params.steps))
+    if tables["paths"].cost.min() > 0:
+        axes[0].set_yscale("log")
+        axes[0].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes[0].yaxis.set_major_formatter("{x:g}")
+        axes[0].yaxis.set_minor_formatter("")
     # Linear near zero, because landing on exactly zero is the point of panel D.
+    top = 10 * max(1, tables["paths"].distance.max())
     axes[2].set_yscale("symlog", linthresh=1e-16, linscale=3)
-    axes[2].set(ylabel="$|x_t - c_t|$", yticks=[0, 1e-15, 1e-10, 1e-5, 1], ylim=(-3e-17, None))
+    axes[2].set(ylabel="$|x_t - c_t|$", yticks=[0, 1e-15, 1e-10, 1e-5, 1], ylim=(-3e-17, top))
     for panel in axes[2:]:
         panel.set_xlabel("step $t$")
     legend_outside(figure)
