@@ -31,11 +31,11 @@ def test_x1_fails_for_a_margin_that_is_slightly_off(monkeypatch, error, branch):
     exact = margins.stability_margin
 
     def off(gamma, mu, beta):
-        return exact(gamma, mu, beta) + error * ((gamma > mu) == (branch == "gamma above mu"))
+        affected = (gamma > mu) == (branch == "gamma above mu")
+        return 1 - (1 - exact(gamma, mu, beta)) * (1 + error * affected)
 
     monkeypatch.setattr(margins, "stability_margin", off)
-    with np.errstate(all="ignore"):
-        assert verdicts()["X1"] == "not_reproduced"
+    assert verdicts()["X1"] == "not_reproduced"
 
 
 def test_x1_needs_both_sides_of_the_boundary():
@@ -51,6 +51,10 @@ def test_x1_to_x3_fail_on_a_cost_that_does_not_turn(monkeypatch):
 
 def test_x2_needs_time_to_diverge():
     assert verdicts(nagd_steps=40)["X2"] == "caveat"
+
+
+def test_x2_fails_from_a_start_that_one_step_solves():
+    assert verdicts(x0=[1, 0])["X2"] == "not_reproduced"
 
 
 def test_x3_fails_for_a_wrong_limit(monkeypatch):

@@ -122,7 +122,7 @@ def _schedule(table: GainTable, steps: Integers, least: Fraction) -> Answer:
     else:
         low, high = certificates.xi_windows(table, values)
         if certificate := certificates.common_certificate(table, values, low.max(), high.min()):
-            headline = wording.STABLE
+            headline = f"{wording.STABLE} {wording.ANY_ORDER}"
         else:
             headline = wording.no_common_xi(steps, low, high)
 

@@ -53,6 +53,16 @@ def test_array_rates_stay_right_for_extreme_gains():
     np.testing.assert_allclose(quick, [answer.rate for answer in answers], rtol=1e-7)
 
 
+def test_array_rates_stay_right_beside_gradient_descent():
+    """With γ near μ two roots nearly coincide, and a search for the best gains goes there."""
+    rng = np.random.default_rng(7)
+    gamma, mu = 20 / 11 + rng.normal(size=(2, 200)) * 10 ** rng.uniform(-9, -4, (2, 200))
+    beta = 2 / 11 + 10 ** rng.uniform(-6, -1, 200)
+    answers = od.certify(od.HighOrderTuner(*map(od.sweep, (gamma, mu, beta))), condition_number=10)
+    quick = worst_case_rate(gamma, mu, beta, condition_number=10)
+    np.testing.assert_allclose(quick, [answer.rate for answer in answers], rtol=1e-10)
+
+
 def test_gains_that_need_the_condition_number_get_a_rate_certificate():
     optimizer = od.Nesterov(1, MOMENTUM)
     answer = od.certify(optimizer, condition_number=10)

@@ -259,7 +259,7 @@ def test_other_updates_are_unknown_with_the_reason():
         (od.HighOrderTuner(1), {"condition_number": 0.5}, "condition_number must be at least 1"),
         (od.HighOrderTuner(1), {"condition_number": math.nan}, "condition_number must be a finite"),
         (od.HighOrderTuner(1), {"condition_number": [2, 3]}, "condition_number must be a finite"),
-        (od.HighOrderTuner(od.sweep([1, 2]), od.sweep([1])), {}, "equally long"),
+        (od.HighOrderTuner(od.sweep([1, 2])), {"smoothness": od.sweep([1])}, "equally long"),
         (od.HighOrderTuner(1, beta=1 + Fraction(1, 10**30)), {}, "beta must be at most 1"),
         (od.HighOrderTuner(1, mu=-Fraction(1, 10**350)), {}, "mu is -1e-350"),
     ],

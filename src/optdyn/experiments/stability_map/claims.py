@@ -75,6 +75,8 @@ def nagd_diverges(tables: Tables, params: Params) -> Finding:
         verdict, reason = Verdict.NOT_REPRODUCED, "TN-GD moves away too, so the test is at fault."
     elif nagd.iloc[-1] > DIVERGED:
         verdict, reason = Verdict.REPRODUCED, ""
+    elif nagd.iloc[-1] == 0:
+        verdict, reason = Verdict.NOT_REPRODUCED, "From this start it lands on the minimiser."
     elif nagd.iloc[-1] > 1:
         verdict, reason = Verdict.CAVEAT, "TN-NAGD ends further away, but not far enough to tell."
     else:

@@ -59,11 +59,12 @@ def largest_eigenvalue(gamma: Any, mu: Any, beta: Any, least: Any) -> tuple[Any,
     that it belongs to δ = ℓ or δ = 1, or it is where a circle about 0 touches the locus.
     A candidate that does not exist comes out as NaN, and loses every comparison.
     """
-    candidates = _Conic.of(gamma, mu, beta, least).tangent_points()
+    candidates = _tangent_points(gamma, mu, beta, least)
     for curvature in (least, 1):
         linear, constant = _polynomial(gamma, mu, beta, curvature)
-        candidates += [(root, abs(0 * root)) for root in _roots(1, linear, constant)]
-        candidates.append((-linear / 2, np.sqrt(constant - linear**2 / 4)))
+        discriminant = linear**2 - 4 * constant
+        candidates += [(w, abs(0 * w)) for w in _roots(1, linear, constant, discriminant)]
+        candidates.append((-linear / 2, np.sqrt(-discriminant) / 2))
 
     best, most = np.stack([0 * gamma - 1, 0 * gamma]), 0 * gamma - 1
     for real, imaginary in candidates:
@@ -120,20 +121,21 @@ class _Conic(NamedTuple):
         """The coefficients of n², n and 1 on one circle about 0."""
         return self.nn, self.ne * e + self.n, (self.ee * e + self.e) * e + self.one
 
-    def tangent_points(self) -> list[tuple[Any, Any]]:
-        """Each w where the quadratic in n has a double root."""
-        points = []
-        for e in _roots(
-            self.ne**2 - 4 * self.nn * self.ee,
-            2 * self.ne * self.n - 4 * self.nn * self.e,
-            self.n**2 - 4 * self.nn * self.one,
-        ):
-            a, b, c = self.at(e)
-            # Equal to −b/2a, which rounding would ruin where a is small.
-            n = np.sqrt(c / a)
-            n = np.where((a > 0) & (b <= 0), n, -n)
-            points.append(((e - n) / 2, np.sqrt(n - (e - n) ** 2 / 4)))
-        return points
+
+def _tangent_points(gamma: Any, mu: Any, beta: Any, least: Any) -> list[tuple[Any, Any]]:
+    """Each w where the conic's quadratic in n has a double root."""
+    nn, ne, ee, n1, e1, one = conic = _Conic.of(gamma, mu, beta, least)
+    quadratic = ne**2 - 4 * nn * ee, 2 * ne * n1 - 4 * nn * e1, n1**2 - 4 * nn * one
+    # Its discriminant, factored: multiplied out, it cancels to noise where γ is near μ.
+    vanishing = (mu - gamma) * (1 - beta) * (1 - least) ** 2
+    points = []
+    for e in _roots(*quadratic, 16 * gamma * beta**2 * vanishing * nn * (n1 + e1 - 2 * ee)):
+        a, b, c = conic.at(e)
+        # Equal to −b/2a, which rounding would ruin where a is small.
+        n = np.sqrt(c / a)
+        n = np.where((a > 0) & (b <= 0), n, -n)
+        points.append(((e - n) / 2, np.sqrt(n - (e - n) ** 2 / 4)))
+    return points
 
 
 def _polynomial(gamma: Any, mu: Any, beta: Any, delta: Any) -> tuple[Any, Any]:
@@ -141,9 +143,9 @@ def _polynomial(gamma: Any, mu: Any, beta: Any, delta: Any) -> tuple[Any, Any]:
     return beta + delta * (gamma * beta + mu * (1 - beta)), delta * gamma * beta
 
 
-def _roots(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+def _roots(a: Any, b: Any, c: Any, discriminant: Any) -> tuple[Any, Any]:
     """The real roots of a quadratic, in the form that cancels no digits."""
-    root = np.sqrt(b * b - 4 * a * c)
+    root = np.sqrt(discriminant)
     half = -(b + np.where(b < 0, -root, root)) / 2
     return half / a, c / half
 

@@ -54,7 +54,7 @@ def worst_case_rate(
     """The factor per step by which the state shrinks, or grows, on the worst sequence of costs.
 
     The gains are those of `HighOrderTuner`, as numbers or arrays that broadcast. This works in
-    floats, to about seven digits for rates above 0.01; `certify` gives every digit.
+    floats, to about seven decimals; `certify` gives every digit.
 
     >>> worst_case_rate([1, 1.25, 1.5], condition_number=10).round(4)
     array([0.9   , 0.8741, 0.866 ])

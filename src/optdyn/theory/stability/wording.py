@@ -15,6 +15,10 @@ STABLE = (
     "Stable: on every sequence of admissible costs, the iterates stay bounded and the cost tends "
     "to its minimum."
 )
+ANY_ORDER = (
+    "That holds for the schedule's values in any order; a step that goes on shrinking beyond them "
+    "can stall."
+)
 _TOO_SLOW_TO_SEE = 1e9  # steps to double
 
 
