@@ -7,7 +7,7 @@ from .costs.logistic import Logistic as Logistic
 from .costs.rosenbrock import Rosenbrock as Rosenbrock
 from .costs.rotating_regressor import RotatingRegressor as RotatingRegressor
 from .costs.stochastic_quadratic import StochasticQuadratic as StochasticQuadratic
-from .engine.compiler import CompileError as CompileError
+from .engine.compile_errors import CompileError as CompileError
 from .engine.cost import Cost as Cost
 from .engine.cost import StochasticCost as StochasticCost
 from .engine.live import Live as Live

@@ -133,7 +133,7 @@ def test_divergence_is_reported_for_each_run_at_its_step(dim):
 
 
 def test_a_state_that_overflows_counts_even_if_the_iterate_does_not():
-    run = od.simulate(od.Adam(), od.StochasticQuadratic([[1e200]], 0), 1, 3)
+    run = od.simulate(od.Adam(), od.StochasticQuadratic([[1]], 0), 1e200, 3)
     assert np.isfinite(run.x).all()
     assert run.diverged_at.tolist() == [1]
 

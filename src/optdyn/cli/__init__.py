@@ -1,6 +1,7 @@
 """The `optdyn` command. Subcommands import the library only when they run."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         )
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Greek letters on an ASCII terminal.
     try:
         return _COMMANDS[arguments.command].run(arguments)
     except (ValueError, OSError) as error:

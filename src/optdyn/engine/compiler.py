@@ -1,8 +1,6 @@
 """Compiling plain Python functions, with the helpers that they call inlined."""
 
 import hashlib
-import linecache
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -14,14 +12,10 @@ from numba.core import errors
 
 from optdyn.engine import passes, references
 from optdyn.engine.cache import KernelCache
+from optdyn.engine.compile_errors import CompileError, explain
 
 # How a kernel is built is part of its key in the cache.
 _RECIPE = tuple(Path(file).read_text(encoding="utf-8") for file in (__file__, passes.__file__))
-_BOILERPLATE = ("Failed in", "During:", "File ", "Internal error", "Enable logging")
-
-
-class CompileError(TypeError):
-    """Numba could not compile a user's function."""
 
 
 @lru_cache(maxsize=256)
@@ -48,7 +42,7 @@ def kernel(factory: Callable[..., Any], *spec: Any) -> Callable[..., Any]:
         try:
             return compiled(*arguments)
         except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
-            raise CompileError(_explain(str(error), fingerprint.foreign)) from None
+            raise CompileError(explain(str(error), fingerprint.foreign)) from None
 
     return call
 
@@ -97,21 +91,3 @@ def _with_compiled_helpers(function: FunctionType) -> FunctionType:
     scope = function.__globals__ | {name: _compiled(value, names) for name, value in used.items()}
     cells = tuple(CellType(_compiled(c.cell_contents, names)) for c in function.__closure__ or ())
     return FunctionType(function.__code__, scope, None, function.__defaults__, cells)
-
-
-def _explain(message: str, functions: list[FunctionType]) -> str:
-    """Cut Numba's pages down to the first line of the user's that they name, and the reason."""
-    message = re.sub(r"\x1b\[\d+m", "", message)
-    lines = (line.strip() for line in message.splitlines())
-    reason = next(line for line in lines if line and not line.startswith(_BOILERPLATE))
-    reason = reason.partition(" of type Self")[0].removesuffix(" found for signature:")[:200]
-    files = {Path(f.__code__.co_filename).name: f.__code__.co_filename for f in functions}
-    places = re.findall(r'File "(.+)", line (\d+)| at (.+) \((\d+)\)| in (.+):(\d+)', message)
-    for place in places:
-        file, line = filter(None, place)
-        if filename := files.get(Path(file).name):
-            source = linecache.getline(filename, int(line)).strip()
-            return f"Numba cannot compile {filename}, line {line}:\n    {source}\n{reason}"
-    code = functions[0].__code__
-    where = f"{code.co_qualname} ({code.co_filename}, line {code.co_firstlineno})"
-    return f"Numba cannot compile {where}:\n{reason}"

@@ -116,7 +116,7 @@ def tuple_access(count: int) -> tuple[Any, Any]:
     @intrinsic
     def store(_: Any, array: Any, offset: Any, stride: Any, items: Any) -> Any:
         if not (isinstance(items, types.BaseTuple) and len(items) == count):
-            raise errors.TypingError(f"expected a tuple of {count} numbers, got {items}")
+            raise errors.TypingError(f"the state is a tuple of {count} numbers, not {items}")
 
         def generate(context: Any, builder: Any, sig: Any, args: Any) -> None:
             values = cgutils.unpack_tuple(builder, args[3])

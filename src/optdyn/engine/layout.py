@@ -49,7 +49,7 @@ class Layout(NamedTuple):
         return 2 * max(1, min(fitting // 2, steps // 2 + 1))
 
     def workspace(self, dim: int, draws: tuple[int, int], chunk: int, parameters: int) -> Any:
-        """One thread's memory, in the order of `Block`; the stack replaces what has a fixed size."""
+        """One thread's memory, in the order of `Block`; the stack replaces parts of fixed size."""
         lengths = (self.lanes * self.states * dim, dim, dim, *draws)
         per_lane = (chunk * draws[0], chunk * draws[1], dim, dim)
         floats = *map(np.empty, lengths), *(np.empty(self.lanes * count) for count in per_lane)

@@ -114,7 +114,7 @@ def _gradient_test(cost: Cost, x: Floats, t: Integers, spread: float, generator:
 
 
 def _smoothness_test(cost: Cost, x: Floats, t: Integers, spread: float, generator: Any) -> Test:
-    """Power iteration for the steepest direction, while descending to where curvature often peaks."""
+    """Power iteration for the steepest direction, on the way down to where curvature peaks."""
     claimed = evaluate(cost, "smoothness", x, t)
     direction, stride = generator.normal(size=x.shape), np.full((len(x), 1), spread)
     worst, detail = -1.0, ""
@@ -155,8 +155,8 @@ def _mean_tests(cost: StochasticCost, x: Floats, t: Integers, seed: int) -> list
             wrong = ~(np.abs(claimed - mean) <= _STANDARD_ERRORS * error + 1e-9 * np.abs(mean))
             if wrong.any():
                 k = wrong.argmax()
-                detail = f"entry {k} is {claimed[k]:.6g}, but sampling gives {mean[k]:.6g} ± {error[k]:.2g}"
-                tests[method] = Test(names[method], False, f"{detail}, {_place(point, step)}")
+                detail = f"entry {k} is {claimed[k]:.6g}, but sampling gives {mean[k]:.6g}"
+                tests[method] = Test(names[method], False, f"{detail} ± {error[k]:.2g}, {_place(point, step)}")
     return list(tests.values())
 
 
