@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= 4
 BIN := .venv/bin
 
-.PHONY: replicate test lint lock
+.PHONY: replicate test lint benchmark lock
 
 replicate: .venv/installed
 	$(BIN)/python -m snakemake --cores $(CORES)
@@ -17,6 +17,11 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
 	$(BIN)/python -m snakemake --lint
+
+benchmark: .venv/installed-dev
+	for name in throughput overheads flow certify stream pipeline; do \
+		$(BIN)/python benchmarks/$$name.py || exit; \
+	done
 
 .venv/installed: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "optdyn needs Python 3.11 or later: try make PYTHON=python3.11")'
