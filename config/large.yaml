@@ -1,4 +1,4 @@
-# 100 times the runs in every large ensemble: snakemake --configfile config/large.yaml
+# 100 times the runs in every random ensemble: snakemake --configfile config/large.yaml
 # The results then differ from the reference, so `check` fails and `bless` refuses.
 
 shards: 16

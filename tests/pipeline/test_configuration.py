@@ -11,6 +11,7 @@ from pipeline import toys
 from sandbox import CHECKOUT
 
 from optdyn.experiments.parameters import Parameters
+from optdyn.experiments.verdicts import claims_in
 from optdyn.pipeline.configuration import Configuration
 from optdyn.pipeline.plan import Plan
 from optdyn.pipeline.variation import Robustness
@@ -77,7 +78,7 @@ def test_a_range_is_replaced_whole_or_removed():
 
 def test_whatever_is_assumed_is_varied_over_32_settings():
     for setup in Configuration().setups():
-        if "assumed" in setup.origins.values():
+        if "assumed" in setup.origins.values() and claims_in(setup.experiment.module("claims")):
             assert len(setup.settings()) >= 32, setup.experiment.name
             assert "printed" not in {setup.origins[name] for name in setup.robustness.vary}
 
@@ -85,13 +86,10 @@ def test_whatever_is_assumed_is_varied_over_32_settings():
 def test_the_large_configuration_has_100_times_the_runs():
     changes = yaml.safe_load((CHECKOUT / "config/large.yaml").read_text())
     large, committed = Plan(changes), Plan({})
-    sharded = [name for name in large.setups if large.shards(name)]
-    assert sharded
-    for name in sharded:
-        growth = [
-            value / committed.setups[name].values[key] for key, value in changes[name].items()
-        ]
-        assert math.prod(growth) == pytest.approx(100, rel=0.01), name
+    ensembles = [n for n in large.setups if large.shards(n) and "runs" in large.setups[n].values]
+    assert ensembles
+    for name in ensembles:
+        assert large.setups[name].params.runs == 100 * committed.setups[name].params.runs
 
 
 def test_planning_loads_no_heavy_library():

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="a YAML file of changes to the configuration",
     )
-    parser.add_argument("--cores", metavar="N", default="all", help="cores to use (default: all)")
+    parser.add_argument("--cores", metavar="N", help="cores to use (default: all)")
     parser.add_argument("--profile", help="a Snakemake profile: slurm, or a folder of your own")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--check", action="store_true", help="compare with the reference")
@@ -38,8 +38,12 @@ def run(arguments: argparse.Namespace) -> int:
         "snakefile": SNAKEFILE,
         "workflow-profile": PROFILES / "default",
         "directory": arguments.directory.resolve(),
-        "cores": arguments.cores,
     }
+    if arguments.directory.is_file():
+        raise ValueError(f"{arguments.directory} is a file; DIR must be a folder, or a new name")
+    # A profile has its own limits, which this machine's cores must not lower.
+    if arguments.cores or not arguments.profile:
+        options["cores"] = arguments.cores or "all"
     if arguments.config:
         if not arguments.config.is_file():
             raise ValueError(f"the configuration file {arguments.config} does not exist")
