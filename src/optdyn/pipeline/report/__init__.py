@@ -11,6 +11,7 @@ from optdyn.pipeline.report.page import page
 from optdyn.pipeline.report.sections import read_sections
 from optdyn.pipeline.report.templating import own_template
 from optdyn.pipeline.results import experiments_in
+from optdyn.tables import read_metadata
 
 
 def write_report(results: Path) -> None:
@@ -44,6 +45,7 @@ def _source(results: Path, links: Links) -> str:
         parts=PARTS,
         sections=read_sections(results, claims, links),
         provenance=links.provenance,
+        seed=str(read_metadata(results / "claims.parquet")["seed"]),
         report="",
     )
 

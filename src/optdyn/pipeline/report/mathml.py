@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-_ORDINARY = set("|‖/∇∂∞⊤′*…")  # letters to TeX, but spaced as operators by browsers
+_ORDINARY = set(".|‖/∇∂∞⊤′*…")  # letters to TeX, but spaced as operators by browsers
 _CLOSING = set(")]}⟩⌋⌉")
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
 _ACCENTS = {"˙": "˙", "¨": "¨", "^": "ˆ", "~": "˜", "¯": "¯"}

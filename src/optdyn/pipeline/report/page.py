@@ -1,6 +1,7 @@
 """The report's Markdown as one HTML file that needs no other."""
 
 import base64
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -18,20 +19,27 @@ from optdyn.pipeline.report.templating import TEMPLATES
 
 _FONT = Path(__file__).with_name("fonts") / "stix-two-math.woff"
 
+# No line should end inside "γ = 1.5", or between a formula and its punctuation.
+_SPACED_SIGN = re.compile(r"(?<=\S) ([=×≤≥]) (?=\S)")
+_PUNCTUATED_FORMULA = re.compile(r'(\(?)(<span class="math inline">)(.*?)</span>([).,;:]*)')
+
 
 def page(source: str, results: Path) -> str:
     """The HTML of `source`, with the images that it names under `results` embedded."""
     markdown = _markdown()
     tokens = markdown.parse(source)
     for token in tokens:
-        for image in token.children or ():
-            if image.type == "image":
-                image.attrs["src"] = _embedded(results / str(image.attrs["src"]), "image/png")
+        for child in token.children or ():
+            if child.type == "image":
+                child.attrs["src"] = _embedded(results / str(child.attrs["src"]), "image/png")
+            elif child.type == "text":
+                child.content = _SPACED_SIGN.sub("\xa0\\1\xa0", child.content)
+    body = markdown.renderer.render(tokens, markdown.options, {})
     pages = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
     )
     return pages.get_template("page.html").render(
-        body=Markup(markdown.renderer.render(tokens, markdown.options, {})),
+        body=Markup(_PUNCTUATED_FORMULA.sub(r"\2\1\3\4</span>", body)),
         contents=_contents(markdown, tokens),
         font=_embedded(_FONT, "font/woff"),
     )

@@ -25,6 +25,8 @@ class Section:
     prose: Markup
     claims: list[Judged]
     parameters: pd.DataFrame
+    smaller: str
+    """The parameters that make the robustness reruns cheaper, in words."""
     files: Files
 
     @property
@@ -58,6 +60,7 @@ class Section:
 def read_sections(results: Path, claims: list[Judged], links: Links) -> list[Section]:
     metrics = read_table(results / "metrics.parquet")
     parameters = read_table(results / "parameters.parquet")
+    smaller = read_table(results / "experiments.parquet").set_index("experiment")["smaller"]
     sections = []
     for experiment in experiments_in(results):
         tables, params = read_experiment(results, experiment)
@@ -71,7 +74,10 @@ def read_sections(results: Path, claims: list[Judged], links: Links) -> list[Sec
             tables=tables,
         )
         listed = _for_readers(parameters[parameters["experiment"] == experiment.name])
-        sections.append(Section(experiment, title, prose, own_claims, listed, links.of(experiment)))
+        size = json.loads(smaller.fillna("{}")[experiment.name])
+        in_words = ", ".join(f"{name} = {plain(value)}" for name, value in size.items())
+        files = links.of(experiment)
+        sections.append(Section(experiment, title, prose, own_claims, listed, in_words, files))
     return sections
 
 
