@@ -33,7 +33,7 @@ MUTATIONS = [
     Mutation("Adagrad: 1e-6 inside the root", "ht_regret", "optimizers/adagrad.py",
              "math.sqrt(sum_squares)", "math.sqrt(sum_squares + 1e-6)"),
     Mutation("Tuner: γ larger by a millionth", "ht_gains", "optimizers/tuner.py",
-             "z - gamma / N * g", "z - 1.000001 * gamma / N * g"),
+             "z - self.z_gain", "z - 1.000001 * self.z_gain"),
     Mutation("NAGD: schedule off by one", "ht_smoothness", "optimizers/tuner.py",
              "sequence((t + ", "sequence((t + 1 + "),
     Mutation("Piecewise: each jump a step late", "ht_smoothness", "engine/parameters.py",

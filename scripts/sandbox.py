@@ -30,11 +30,11 @@ class Sandbox:
     def results(self):
         return self.folder / "results"
 
-    def start(self, *arguments, cores=2, **popen):
+    def start(self, *arguments, cores=2, launcher=(), **popen):
         self.folder.mkdir(parents=True, exist_ok=True)
         changes = self.folder / "changes.yaml"
         changes.write_text(yaml.safe_dump(self.changes))
-        command = [sys.executable, "-m", "snakemake", *arguments, f"--cores={cores}"]
+        command = [*launcher, sys.executable, "-m", "snakemake", *arguments, f"--cores={cores}"]
         command += [f"--snakefile={self.project / 'Snakefile'}", f"--configfile={changes}"]
         return subprocess.Popen(
             command,

@@ -1,4 +1,4 @@
-"""The manual's examples run as written, each page in an empty folder, and its links lead somewhere."""
+"""The manual's examples run as written, each page in an empty folder, and its links work."""
 
 import os
 import re
@@ -43,7 +43,7 @@ def run_session(session):
             )
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}

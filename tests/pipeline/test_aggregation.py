@@ -1,9 +1,10 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from optdyn.pipeline.turning import UNEXPLAINED, turned_by
+from optdyn.pipeline.turning import SEED, turned_by
 from optdyn.tables import read_table
 
 
@@ -22,7 +23,9 @@ def test_robustness_is_the_share_of_settings_that_keep_the_verdict(clean_run):
         0.75,
         16,
     )
-    assert claim.turned_by == f"drift in [{drifts.min():.3g}, {drifts[drifts < 0].max():.3g}]"
+    # The number of walks and the seed vary too, but are not to blame.
+    low, high = drifts.min(), drifts[drifts < 0].max()
+    assert claim.turned_by == f"drift from {low:.3g} to {high:.3g} (in 4 of 4)"
 
 
 @pytest.mark.workflow
@@ -37,25 +40,35 @@ def test_metrics_and_parameters_describe_the_run(clean_run):
     assert "Walks end above zero" in (clean_run.results / "report.md").read_text()
 
 
-SETTINGS = [{"step": (7 * n) % 32, "size": n, "kind": "abcd"[n % 4]} for n in range(32)]
+def rerun(verdict, put_back=None, unvaried_verdict="holds", **varied):
+    return {
+        "verdict": verdict,
+        "varied": json.dumps(varied),
+        "unvaried_verdict": unvaried_verdict,
+        "put_back": put_back and json.dumps(put_back),
+    }
 
 
 @pytest.mark.parametrize(
-    ("turns", "expected"),
+    ("reruns", "expected"),
     [
-        (lambda s: False, None),
-        (lambda s: True, "every setting"),
-        (lambda s: s["step"] >= 25, "step in [25, 31]"),
-        (lambda s: s["size"] < 3, "size in [0, 2]"),
-        (lambda s: s["kind"] == "c", 'kind = "c"'),
-        (lambda s: s["size"] in (3, 12, 21, 26), UNEXPLAINED),
+        ([rerun("holds", step=1)], None),
+        ([rerun("fails", {"step": "holds", "size": "fails"}, step=2, size=3)], "step = 2"),
+        ([rerun("fails", {SEED: "holds", "step": "fails"}, step=2)], "the seed"),
+        ([rerun("fails", {"kind": "holds"}, kind="c"), rerun("fails", kind="d")], 'kind = "c"'),
+        (
+            [
+                rerun("fails", {"size": "holds", "step": "holds"}, step=9, size=1),
+                rerun("fails", {"size": "fails", "step": "holds"}, step=7.5, size=2),
+            ],
+            "step from 7.5 to 9 (in 2 of 2), or size = 1 (in 1 of 2)",
+        ),
+        (
+            [rerun("fails", {"size": "fails", "step": "fails"}, step=9, size=1)],
+            "several parameters together: no one alone restores it",
+        ),
+        ([rerun("fails", unvaried_verdict="fails", step=1)], "the smaller size of the reruns"),
     ],
 )
-def test_the_parameter_that_turns_a_verdict_is_named(turns, expected):
-    assert turned_by(SETTINGS, [turns(setting) for setting in SETTINGS]) == expected
-
-
-def test_chance_is_seldom_blamed_on_a_parameter():
-    labellings = np.random.default_rng(1).random((200, 32)) < 0.3
-    blamed = [turned_by(SETTINGS, list(turned)) != UNEXPLAINED for turned in labellings]
-    assert np.mean(blamed) < 0.1
+def test_the_parameter_that_turns_a_verdict_is_named(reruns, expected):
+    assert turned_by(pd.DataFrame(reruns), "holds") == expected

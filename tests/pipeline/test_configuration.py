@@ -71,7 +71,7 @@ def test_a_flat_change_replaces_one_value_and_is_marked():
 def test_a_range_is_replaced_whole_or_removed():
     changes = vary(x0={"choice": [1, 2]}, nagd_offset=None)
     settings = Configuration(changes).setup("ht_gains").settings()
-    assert {setting.params.x0 for setting in settings} == {1, 2}
+    assert {setting.varied["x0"] for setting in settings} == {1, 2}
     assert "nagd_offset" not in settings[0].varied
     assert Configuration(gains(robustness=False)).setup("ht_gains").settings() == []
 

@@ -1,9 +1,9 @@
 """After any fault, no partial file passes for a result and the next run ends as a clean one."""
 
 import os
-import resource
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -38,6 +38,12 @@ def clean_checksums(tmp_path_factory):
     return sandbox.checksums()
 
 
+def after(statement):
+    """A launcher that runs `statement` first. `preexec_fn` could deadlock beside JAX's threads."""
+    code = f"import os, resource, signal, sys; {statement}; os.execv(sys.argv[1], sys.argv[1:])"
+    return sys.executable, "-c", code
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -54,12 +60,9 @@ def is_running(pid):
 def test_an_interrupted_run_leaves_nothing_and_recovers(tmp_path, clean_checksums, fault):
     sandbox, pid_file = fragile(tmp_path), tmp_path / "pids"
     sandbox.environment = {"PID_FILE": str(pid_file)}
-    snakemake = sandbox.start(
-        TARGET,
-        start_new_session=True,
-        # A shell ignores Ctrl-C in what it starts in the background, such as these tests.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    # A shell ignores Ctrl-C in what it starts in the background, such as these tests.
+    hear_ctrl_c = after("signal.signal(signal.SIGINT, signal.SIG_DFL)")
+    snakemake = sandbox.start(TARGET, launcher=hear_ctrl_c, start_new_session=True)
     wait_until(lambda: pid_file.exists() and pid_file.read_text())
     kernel, job = map(int, pid_file.read_text().split())
     victim = {"kill Snakemake": snakemake.pid, "kill the kernel": kernel}.get(fault, -snakemake.pid)
@@ -95,11 +98,9 @@ def test_a_failing_notebook_shows_its_error_and_log_and_keeps_no_old_table(
 
 
 def test_a_failed_write_leaves_no_partial_table(tmp_path, clean_checksums):
-    def fill_the_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
+    full_disk = after("resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))")
     sandbox = fragile(tmp_path)
-    assert "File too large" in sandbox.run(TARGET, succeeds=False, preexec_fn=fill_the_disk)
+    assert "File too large" in sandbox.run(TARGET, succeeds=False, launcher=full_disk)
     assert sandbox.checksums() == {}
     sandbox.run(TARGET)
     assert sandbox.checksums() == clean_checksums

@@ -2,7 +2,7 @@
 
 from optdyn.costs.linear_noise import LinearNoiseCost
 from optdyn.engine.checks import Floats
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import NonNegative
 
 

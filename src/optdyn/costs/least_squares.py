@@ -3,7 +3,7 @@
 from optdyn.costs.row_stream import RowStream, row_at
 from optdyn.engine.checks import Floats
 from optdyn.engine.maths import dot
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import Series
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from optdyn.engine.checks import Floats
 from optdyn.engine.cost import StochasticCost
 from optdyn.engine.maths import dot
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import NonNegative
 from optdyn.engine.table import constants_of
 

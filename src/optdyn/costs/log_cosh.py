@@ -3,7 +3,7 @@
 from optdyn.engine.checks import Floats
 from optdyn.engine.cost import Cost
 from optdyn.engine.maths import log, softplus, tanh
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import Parameter, Positive
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from optdyn.engine.checks import Floats
 from optdyn.engine.cost import Cost
 from optdyn.engine.maths import unit_circle
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import Parameter, Within
 
 

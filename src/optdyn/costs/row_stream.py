@@ -5,7 +5,7 @@ from typing import Any
 
 from optdyn.engine.checks import Floats, whole_number
 from optdyn.engine.cost import Cost
-from optdyn.engine.rehearsal import Now
+from optdyn.engine.now import Now
 from optdyn.engine.rule import Rows
 
 

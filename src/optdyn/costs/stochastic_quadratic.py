@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from optdyn.engine.checks import Floats, finite_array, whole_number
 from optdyn.engine.cost import StochasticCost
 from optdyn.engine.maths import dot
+from optdyn.engine.now import Now
 from optdyn.engine.products import multiply_symmetric
-from optdyn.engine.rehearsal import Now
 from optdyn.engine.rule import Matrix, NonNegative
 from optdyn.engine.table import constants_of
 

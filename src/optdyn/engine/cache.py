@@ -21,7 +21,7 @@ _CHECKSUM_BYTES = 32
 
 
 def cache_folder() -> Path:
-    chosen = getattr(numba.config, "CACHE_DIR", "")
+    chosen = numba.config.CACHE_DIR
     return Path(chosen, "optdyn") if chosen else platformdirs.user_cache_path("optdyn")
 
 
@@ -52,6 +52,6 @@ class KernelCache(caching.NullCache):
 
     def _path(self, sig: Any, target_context: Any) -> Path:
         machine = target_context.codegen().magic_tuple()
-        settings = [getattr(numba.config, name) for name in ("OPT", "BOUNDSCHECK")]
+        settings = numba.config.OPT, numba.config.BOUNDSCHECK
         key = repr((self.source_digest, sig, machine, settings, numba.__version__, sys.version))
         return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.kernel"

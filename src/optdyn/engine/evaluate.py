@@ -10,8 +10,9 @@ from optdyn.engine import table
 from optdyn.engine.checks import Floats, Integers, finite_array
 from optdyn.engine.compiler import kernel
 from optdyn.engine.intrinsics import window
+from optdyn.engine.now import Now
 from optdyn.engine.parameters import Varying, values_at
-from optdyn.engine.rehearsal import Now, draws_for, fills_vector, require_fit
+from optdyn.engine.rehearsal import draws_for, fills_vector, require_fit
 from optdyn.engine.rule import Blueprint, common_runs
 from optdyn.engine.table import load_parameters
 
@@ -25,7 +26,7 @@ def evaluate(cost: "Cost", method: str, x: Floats, t: ArrayLike, seed: int = 0) 
     steps, x = _steps(t), np.atleast_1d(x)
     table.require_steps(cost, int(steps.min()), int(steps.max()))
     swept = any(getattr(value, "runs", None) for value in cost.scalars.values())
-    sweep_shape = (common_runs([cost], {}), 1) if swept else ()
+    sweep_shape: tuple[int, ...] = (common_runs([cost], {}), 1) if swept else ()
     try:
         shape = np.broadcast_shapes(x.shape[:-1], steps.shape, sweep_shape)
     except ValueError:

@@ -7,10 +7,10 @@ from optdyn.engine import table
 from optdyn.engine.intrinsics import fma, tuple_access, window
 from optdyn.engine.layout import Layout
 from optdyn.engine.maths import dot
+from optdyn.engine.now import Now
 from optdyn.engine.optimizer import Step
 from optdyn.engine.products import multiplier
 from optdyn.engine.reduction import Observation
-from optdyn.engine.rehearsal import Now
 from optdyn.engine.repeat import repeat_interleaved
 from optdyn.engine.rule import Blueprint
 from optdyn.engine.table import NEVER

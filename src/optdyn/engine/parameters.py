@@ -65,7 +65,8 @@ def piecewise(pieces: Mapping[int, Any] | Iterable[Any]) -> Varying:
     array([0., 5.])
     """
     try:
-        pairs = [(t, v) for t, v in (pieces.items() if hasattr(pieces, "items") else pieces)]
+        given: Any = pieces.items() if hasattr(pieces, "items") else pieces
+        pairs = [(t, v) for t, v in given]
     except (TypeError, ValueError):
         raise ValueError(f"piecewise takes {{step: value}} or pairs, got {pieces!r:.80}") from None
     by_step = {whole_number("a step of piecewise", t): value for t, value in pairs}

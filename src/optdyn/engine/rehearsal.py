@@ -5,26 +5,19 @@ Compiled code does not check indices, so a wrong dimension or too few rows would
 
 import traceback
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from optdyn.engine import references
 from optdyn.engine.checks import Floats
+from optdyn.engine.now import Now
 from optdyn.engine.parameters import values_at
 
 if TYPE_CHECKING:
     from optdyn.engine.cost import Cost
 
 _UNWRITTEN = -1.2345e300
-
-
-class Now(NamedTuple):
-    """What a cost knows of the present step."""
-
-    t: int
-    normal: Floats
-    uniform: Floats
 
 
 def fills_vector(method_name: str) -> bool:

@@ -35,7 +35,7 @@ def _repeater(hints: tuple[tuple[str, int | None], ...]) -> Any:
 def _loop_id(module: Any, hints: tuple[tuple[str, int | None], ...]) -> Any:
     nodes = []
     for name, value in hints:
-        operands = [] if value is None else [ir.IntType(1 if value is True else 32)(value)]
+        operands = [] if value is None else [ir.IntType(32)(value)]
         nodes.append(module.add_metadata([f"llvm.loop.{name}", *operands]))
     node = ir.MDValue(module, [], name=str(len(module.metadata)))
     node.operands = (node, *nodes)  # LLVM recognises a loop's node by its pointing to itself.

@@ -72,7 +72,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         scalars, arrays = {}, {}
-        for name, (kind, optional) in _field_kinds(type(self)).items():
+        for name, (kind, optional) in self._field_kinds().items():
             value = getattr(self, name)
             if isinstance(kind, _Array):
                 arrays[name] = finite_array(name, value, kind.ndim)
@@ -122,13 +122,26 @@ class Rule:
         return Blueprint(tuple(self.scalars), tuple(self.arrays), methods, user_code)
 
     def per_step_arrays(self) -> dict[str, Floats]:
-        kinds = _field_kinds(type(self))
+        kinds = self._field_kinds()
         names = [name for name, (kind, _) in kinds.items() if getattr(kind, "per_step", False)]
         return {name: self.arrays[name] for name in names}
 
     def first_row_step(self) -> int:
         """The step that row 0 of the per-step arrays belongs to."""
         return 0
+
+    @classmethod
+    @cache
+    def _field_kinds(cls) -> dict[str, tuple[Any, bool]]:
+        hints = typing.get_type_hints(cls, include_extras=True)
+        kinds = {}
+        for field in dataclasses.fields(cls):
+            if field.name in ("scalars", "arrays") or callable(getattr(Rule, field.name, None)):
+                raise ValueError(f"{cls.__name__} cannot have a field named {field.name}")
+            marks = (Within("(-inf, inf)"), *getattr(hints[field.name], "__metadata__", ()))
+            kind = [mark for mark in marks if isinstance(mark, Within | _Array | _Setting)][-1]
+            kinds[field.name] = kind, field.default is None
+        return kinds
 
     def require_method(self, name: str, purpose: str) -> Callable[..., Any]:
         method = getattr(type(self), name, None)
@@ -150,24 +163,11 @@ def common_runs(rules: Iterable[Rule], others: dict[str, int | None]) -> int:
     return next(iter(counts.values()), 1)
 
 
-@cache
-def _field_kinds(cls: Any) -> dict[str, tuple[Any, bool]]:
-    hints = typing.get_type_hints(cls, include_extras=True)
-    kinds = {}
-    for field in dataclasses.fields(cls):
-        if field.name in ("scalars", "arrays") or callable(getattr(Rule, field.name, None)):
-            raise ValueError(f"{cls.__name__} cannot have a field named {field.name}")
-        marks = (Within("(-inf, inf)"), *getattr(hints[field.name], "__metadata__", ()))
-        kind = [mark for mark in marks if isinstance(mark, Within | _Array | _Setting)][-1]
-        kinds[field.name] = kind, field.default is None
-    return kinds
-
-
 def _checked(name: str, value: Any, limits: Within) -> float | Varying:
     if isinstance(value, Varying):
         require_within(name, value.values.min(), value.values.max(), limits.interval)
         return value
-    if isinstance(value, dict | list | tuple | range) or getattr(value, "ndim", 0):
+    if isinstance(value, dict | list | tuple | range) or getattr(value, "ndim", 0) > 0:
         raise ValueError(
             f"{name} must be one number: wrap several in sweep(...) to vary it over runs, or in "
             "sequence(...) or piecewise(...) to vary it over steps (a field that holds an array is "

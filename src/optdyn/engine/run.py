@@ -50,7 +50,7 @@ class Run:
 
         runs, _, dim = self.x.shape
         diverged = (self.diverged_at[:, None] >= 0) & (self.steps >= self.diverged_at[:, None])
-        columns = {
+        columns: dict[str, Any] = {
             "run": self.first_run + np.arange(runs)[:, None, None],
             "step": self.steps[:, None],
             "coordinate": np.arange(dim),

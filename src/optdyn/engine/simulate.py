@@ -85,7 +85,7 @@ def simulate(
     starts[:] = start
     states_io = np.ascontiguousarray(optimizer.starting_state(starts, state).swapaxes(0, 1))
     parameters = [value for rule in rules for value in rule.scalars.values()]
-    layout = choose_layout(optimizer, cost, rules[2:], parameters, runs, dim)
+    layout = choose_layout(optimizer, cost, [*reductions.values()], parameters, runs, dim)
     used = ["gradient", "smoothness"]
     if layout.observed:
         cost.require_method(layout.observed, "a reduction of the cost")

@@ -15,7 +15,7 @@ _TASKS_PER_THREAD = 8
 
 def thread_count(threads: int | None) -> int:
     if threads is None:
-        return int(getattr(numba.config, "NUMBA_NUM_THREADS"))  # noqa: B009
+        return int(numba.config.NUMBA_NUM_THREADS)
     return whole_number("threads", threads, 1, 4096)
 
 

@@ -74,7 +74,8 @@ class HighOrderTuner(TunerFamily):
     normalizer: NonNegative = None
 
     def validate(self) -> None:
-        if self.beta is None and np.min(getattr(self.gamma, "values", self.gamma)) < 1:
+        gammas: Any = getattr(self.gamma, "values", self.gamma)
+        if self.beta is None and np.min(gammas) < 1:
             raise ValueError("gamma below 1 needs an explicit beta, because 1/gamma exceeds 1")
 
     def gains(self) -> Gains:

@@ -26,7 +26,6 @@ class Setting:
 
     seed: int
     varied: dict[str, Any]
-    params: Parameters
 
 
 @dataclass(frozen=True)
@@ -48,21 +47,24 @@ class Setup:
         if not self.robustness:
             return []
         name, model = self.experiment.name, self.experiment.params_model
-        base = self.values | self.robustness.smaller
+        self.rerun_params({})
         settings = []
         for index, varied in enumerate(self.robustness.draw(model, derive_seed(self.seed, name))):
-            try:
-                params = validated(model, base | varied, name)
-            except ValueError as error:
-                raise ValueError(
-                    f"{name}.robustness: the setting {self.robustness.smaller | varied} is not "
-                    f"valid. Change `vary` or `smaller`, or set `robustness: false`.\n{error}"
-                ) from None
-            seed = derive_seed(self.seed, f"setting {index}")
-            settings.append(
-                Setting(seed, params.model_dump(mode="json", include=set(varied)), params)
-            )
+            checked = self.rerun_params(varied).model_dump(mode="json", include=set(varied))
+            settings.append(Setting(derive_seed(self.seed, f"setting {index}"), checked))
         return settings
+
+    def rerun_params(self, varied: dict[str, Any]) -> Parameters:
+        """The parameters at the reruns' smaller size, with the `varied` ones replaced."""
+        assert self.robustness
+        name, changes = self.experiment.name, self.robustness.smaller | varied
+        try:
+            return validated(self.experiment.params_model, self.values | changes, name)
+        except ValueError as error:
+            raise ValueError(
+                f"{name}.robustness: the setting {changes} is not valid. "
+                f"Change `vary` or `smaller`, or set `robustness: false`.\n{error}"
+            ) from None
 
 
 def set_up(experiment: Experiment, seed: int, committed: Any, changes: Any) -> Setup:

@@ -1,58 +1,44 @@
-"""Finding the varied parameter that best explains where a verdict turns."""
+"""Saying which parameter turns a verdict, from the reruns that put one back at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-UNEXPLAINED = "the seed or several parameters together"
-
-# A parameter is named only if a random labelling would be explained as well less often than this.
-_SIGNIFICANCE = 0.05
-_SHUFFLES = 999
+SEED = "the seed"
+_MOST_NAMED = 3
 
 
-def turned_by(varied: Sequence[dict[str, Any]], turned: Sequence[bool]) -> str | None:
-    """Describe the settings under which the verdict turned, or return None if there are none.
+def turned_by(reruns: pd.DataFrame, verdict: str) -> str | None:
+    """Describe why some of one claim's `reruns` differ from `verdict`; None if none does.
 
-    Each candidate is one end of one parameter's range, or one of its choices. The best has the
-    highest correlation with `turned`; a permutation test allows for having tried them all.
+    A parameter is a cause in a setting if putting it alone back restores the verdict.
     """
-    outcome = np.array(turned, dtype=np.int64)
-    if not outcome.any():
+    turned = reruns[reruns["verdict"] != verdict]
+    if turned.empty:
         return None
-    if outcome.all():
-        return "every setting"
-    candidates = [
-        candidate
-        for name in varied[0]
-        for candidate in _candidates(name, [setting[name] for setting in varied])
-    ]
-    if not candidates:
-        return UNEXPLAINED
-
-    inside = np.array([members for _, members in candidates], dtype=np.int64)
-    order = np.random.default_rng(0).random((_SHUFFLES, len(outcome))).argsort(axis=1)
-    labellings = np.vstack([outcome, outcome[order]])
-    total, size = len(outcome), inside.sum(axis=1)
-    # The correlation, up to a factor that all labellings share. Integers keep it exact.
-    scores = (total * labellings @ inside.T - outcome.sum() * size) / np.sqrt(size * (total - size))
-    best = scores.max(axis=1)
-    if (best >= best[0]).mean() > _SIGNIFICANCE:
-        return UNEXPLAINED
-    return candidates[scores[0].argmax()][0]
+    if (turned["unvaried_verdict"] != verdict).any():
+        return "the smaller size of the reruns"
+    probed = turned.dropna(subset="put_back")
+    culprits: dict[str, list[Any]] = defaultdict(list)
+    for varied, put_back in zip(probed["varied"], probed["put_back"], strict=True):
+        for name, outcome in json.loads(put_back).items():
+            if outcome == verdict:
+                culprits[name].append(json.loads(varied).get(name))
+    if not culprits:
+        return "several parameters together: no one alone restores it"
+    ranked = sorted(culprits.items(), key=lambda culprit: -len(culprit[1]))[:_MOST_NAMED]
+    return ", or ".join(
+        _words(name, values) + (f" (in {len(values)} of {len(probed)})" if len(probed) > 1 else "")
+        for name, values in ranked
+    )
 
 
-def _candidates(name: str, values: list[Any]) -> Iterator[tuple[str, list[bool]]]:
+def _words(name: str, values: list[Any]) -> str:
+    if name == SEED:
+        return name
     if all(type(value) in (int, float) for value in values):
-        levels = sorted(set(values))
-        spans = [(levels[0], level) for level in levels[:-1]]
-        spans += [(level, levels[-1]) for level in levels[1:]]
-        for low, high in spans:
-            words = f"= {low:.3g}" if low == high else f"in [{low:.3g}, {high:.3g}]"
-            yield f"{name} {words}", [low <= value <= high for value in values]
-    else:
-        texts = [json.dumps(value) for value in values]
-        for choice in sorted(set(texts)) if len(set(texts)) > 1 else []:
-            yield f"{name} = {choice}", [text == choice for text in texts]
+        low, high = f"{min(values):.3g}", f"{max(values):.3g}"
+        return f"{name} = {low}" if low == high else f"{name} from {low} to {high}"
+    return f"{name} = " + " or ".join(sorted({json.dumps(value) for value in values}))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from optdyn.engine.checks import Floats, Integers, finite_array, number, whole_number
 from optdyn.engine.cost import Cost, StochasticCost
 from optdyn.engine.evaluate import evaluate
+from optdyn.engine.parameters import Varying
 
 _POINTS = 200
 _MOST_COORDINATES = 64
@@ -71,10 +72,8 @@ def check_cost(
 
 
 def _steps_to_try(cost: Cost, steps: int | None) -> Integers:
-    first, schedules = (
-        cost.first_row_step(),
-        [v for v in cost.scalars.values() if hasattr(v, "steps")],
-    )
+    first = cost.first_row_step()
+    schedules = [value for value in cost.scalars.values() if isinstance(value, Varying)]
     if steps is None:
         lengths = [first + len(rows) for rows in cost.per_step_arrays().values()]
         lengths += [schedule.length for schedule in schedules if schedule.length]
@@ -109,7 +108,7 @@ def _gradient_test(cost: Cost, x: Floats, t: Integers, spread: float, generator:
         "gradient",
         False,
         f"coordinate {coordinates[column]} is {claimed[point, column]:.8g}, but finite differences "
-        f"give {differences[1, point, column]:.8g}, {_place(x[point], t[point])}",
+        f"give {differences[1, point, column]:.8g}, {_place(x[point], int(t[point]))}",
     )
 
 
@@ -156,7 +155,8 @@ def _mean_tests(cost: StochasticCost, x: Floats, t: Integers, seed: int) -> list
             if wrong.any():
                 k = wrong.argmax()
                 detail = f"entry {k} is {claimed[k]:.6g}, but sampling gives {mean[k]:.6g}"
-                tests[method] = Test(names[method], False, f"{detail} ± {error[k]:.2g}, {_place(point, step)}")
+                detail += f" ± {error[k]:.2g}, {_place(point, step)}"
+                tests[method] = Test(names[method], False, detail)
     return list(tests.values())
 
 

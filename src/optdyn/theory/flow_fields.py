@@ -11,7 +11,8 @@ from optdyn.engine.checks import Floats, finite_array
 from optdyn.engine.compiler import kernel
 from optdyn.engine.cost import StochasticCost
 from optdyn.engine.intrinsics import window
-from optdyn.engine.rehearsal import Now, require_fit
+from optdyn.engine.now import Now
+from optdyn.engine.rehearsal import require_fit
 from optdyn.engine.rule import Blueprint
 
 MEANS = ("mean_gradient", "mean_square_gradient")

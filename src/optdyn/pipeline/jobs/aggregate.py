@@ -77,9 +77,8 @@ def _claims(setup: Setup, outcome: Outcome) -> Iterator[Row]:
         robustness: Row = (None, 0, None)
         if reruns is not None:
             own = reruns[reruns["id"] == claim.id]
-            turned = own["verdict"] != finding.verdict
-            cause = turned_by([json.loads(values) for values in own["varied"]], list(turned))
-            robustness = ((~turned).mean(), len(own), cause)
+            stands = own["verdict"] == finding.verdict
+            robustness = (stands.mean(), len(own), turned_by(own, finding.verdict))
         yield (
             *(claim.id, name, claim.statement, claim.source, claim.headline),
             *(str(finding.verdict), finding.criterion, finding.evidence, finding.reason),
