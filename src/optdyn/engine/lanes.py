@@ -19,7 +19,9 @@ from optdyn.engine.table import NEVER
 class Block(NamedTuple):
     """The working memory of one block of runs."""
 
-    state: Any  # (states, dim) for each lane.
+    # Each state variable for all lanes, then the next. Were a lane's variables together, LLVM's
+    # test for overlap, which spans the lanes, would fail and choose the scalar loop.
+    state: Any
     x: Any  # This and the next three hold one lane at a time.
     g: Any
     normal: Any
@@ -34,7 +36,8 @@ class Block(NamedTuple):
 
 
 class LaneFunctions(NamedTuple):
-    home: Any
+    copy_in: Any
+    copy_out: Any
     prepare: Any
     step: Any
     reduce: Any
@@ -42,20 +45,20 @@ class LaneFunctions(NamedTuple):
 
 
 def stepper(optimizer: Blueprint, states: int, stride: int) -> tuple[Any, Any]:
-    """`locate` and `advance`, for a state of (states, dim) numbers `stride` apart from `home`."""
+    """`locate` and `advance`, for coordinates that lie `stride` apart from `home`."""
     position, update = optimizer.method("position"), optimizer.method("update")
     load, store = tuple_access(states)
 
     def locate(rule: Any, state: Any, home: int, x: Any) -> None:
         for i in range(len(x)):
-            x[i] = position(rule, load(state, home + i * stride, len(x) * stride))
+            x[i] = position(rule, load(state, home + i * stride, len(state) // states))
 
     def advance(rule: Any, state: Any, home: int, g: Any, t: int, smoothness: float) -> bool:
         """Update the state, and return whether it is still finite."""
         now = Step(t, smoothness, math.sqrt(dot(g, g)))  # LLVM drops what the rule does not read.
         finite = True
         for i in range(len(g)):
-            at, gap = home + i * stride, len(g) * stride
+            at, gap = home + i * stride, len(state) // states
             store(state, at, gap, update(rule, load(state, at, gap), g[i], now))
             zero = 0.0
             for value in load(state, at, gap):
@@ -82,21 +85,35 @@ def lane_functions(
         lanes > stride,
     )
 
-    def home(buffer: Any, lane: int) -> int:
-        """Where a lane's numbers begin in a buffer that all lanes share."""
-        return lane * (len(buffer) // lanes) if factored else lane
+    def home(size: int, lane: int) -> int:
+        """Where a lane's `size` numbers begin in a buffer that all lanes share."""
+        return lane * size if factored else lane
+
+    def variable(b: Block, lane: int, k: int) -> int:
+        """Where the lane's state variable k begins."""
+        return home(len(b.x), lane) + k * lanes * len(b.x)
+
+    def copy_in(b: Block, lane: int, start: Any) -> None:
+        for k in range(states):
+            for i in range(len(b.x)):
+                window(b.state, variable(b, lane, k) + i * stride, 1)[0] = start[k * len(b.x) + i]
+
+    def copy_out(b: Block, lane: int, out: Any) -> None:
+        for k in range(states):
+            publish(b.state, variable(b, lane, k), stride, window(out, k * len(b.x), len(b.x)))
 
     def enter(b: Block, lane: int) -> tuple[Any, Any]:
         """Put the lane's iterate in `b.x`, and return its optimizer and its cost."""
         rule = bind_optimizer(b.slots, lane, b.arrays)
-        locate(rule, b.state, home(b.state, lane), b.x)
+        locate(rule, b.state, variable(b, lane, 0), b.x)
         return rule, bind_cost(b.slots, lane, b.arrays)
 
+    def draw(chunk: Any, lane: int, row: int, out: Any) -> None:
+        gather(chunk, home(len(chunk) // lanes, lane) + row * len(out) * stride, stride, out)
+
     def present(b: Block, lane: int, t: int, row: int) -> Now:
-        gather(b.normals, home(b.normals, lane) + row * len(b.normal) * stride, stride, b.normal)
-        gather(
-            b.uniforms, home(b.uniforms, lane) + row * len(b.uniform) * stride, stride, b.uniform
-        )
+        draw(b.normals, lane, row, b.normal)
+        draw(b.uniforms, lane, row, b.uniform)
         return Now(t, b.normal, b.uniform)
 
     def take_factor(lane: int, b: Block, t: int, row: int) -> None:
@@ -113,14 +130,14 @@ def lane_functions(
             g = window(b.gradients, lane * len(g), len(g))
         else:
             gradient(problem, b.x, now, g)
-        finite = advance(rule, b.state, home(b.state, lane), g, t, smoothness(problem, now))
+        finite = advance(rule, b.state, variable(b, lane, 0), g, t, smoothness(problem, now))
         failure = float(NEVER if finite else t + 1)
         b.failed_at[lane] = failure if failure < b.failed_at[lane] else b.failed_at[lane]
 
     accumulate = _nothing
     for position in reversed(range(len(reductions))):
         accumulate = _accumulator(
-            layout, position, reductions[position], binds[position], home, accumulate
+            layout, position, reductions[position], binds[position], variable, accumulate
         )
 
     def reduce(lane: int, b: Block, t: int, totals: Any, first: int) -> None:
@@ -133,15 +150,15 @@ def lane_functions(
         publish(b.x, 0, 1, window(path, at * len(b.x), len(b.x)))
         if len(state_path):
             size = states * len(b.x)
-            publish(b.state, home(b.state, lane), stride, window(state_path, at * size, size))
+            copy_out(b, lane, window(state_path, at * size, size))
 
     return LaneFunctions(
-        home, multiply_factors if factored else _no_preparation, step, reduce, record
+        copy_in, copy_out, multiply_factors if factored else _no_preparation, step, reduce, record
     )
 
 
 def _accumulator(
-    layout: Layout, position: int, blueprint: Blueprint, bind: Any, home: Any, rest: Any
+    layout: Layout, position: int, blueprint: Blueprint, bind: Any, variable: Any, rest: Any
 ) -> Any:
     """A function that applies the reduction at `position`, and then `rest`."""
     method, stride = blueprint.method("accumulate"), layout.stride
@@ -152,7 +169,7 @@ def _accumulator(
         reduction = bind(b.slots, lane, b.arrays)
         if now.t >= reduction.start:
             if of_state:
-                gather(b.state, home(b.state, lane) + source * len(b.g) * stride, stride, b.g)
+                gather(b.state, variable(b, lane, source), stride, b.g)
             size = fixed_size or totals[position].shape[1]
             total = window(totals[position], run * size, size)
             method(reduction, b.g if of_state else b.x, now, total)

@@ -4,7 +4,7 @@ from typing import Any
 
 from optdyn.engine import noise
 from optdyn.engine.intrinsics import scratch, window
-from optdyn.engine.lanes import Block, lane_functions, publish
+from optdyn.engine.lanes import Block, lane_functions
 from optdyn.engine.layout import Layout
 from optdyn.engine.repeat import over_lanes
 from optdyn.engine.rule import Blueprint
@@ -14,8 +14,10 @@ from optdyn.engine.table import NEVER, load_parameters
 def build_loop(
     layout: Layout, optimizer: Blueprint, cost: Blueprint, reductions: tuple[Blueprint, ...]
 ) -> Any:
-    lanes, group, stride, reducing = layout.lanes, layout.group, layout.stride, bool(reductions)
-    home, prepare, step, reduce, record = lane_functions(layout, optimizer, cost, reductions)
+    lanes, group, reducing = layout.lanes, layout.group, bool(reductions)
+    copy_in, copy_out, prepare, step, reduce, record = lane_functions(
+        layout, optimizer, cost, reductions
+    )
     step_lanes, reduce_lanes = over_lanes(step, group), over_lanes(reduce, group)
     new_block = _allocator(layout, sum(len(r.scalars) for r in (optimizer, cost, *reductions)))
     fill_normal = noise.filler(noise.normal_pair, layout) if layout.normals != 0 else _none
@@ -34,9 +36,7 @@ def build_loop(
             width = lanes if lanes == group else (runs + group - 1) // group * group
             for lane in range(width):  # Spare lanes repeat the last run.
                 b.failed_at[lane] = NEVER
-                start = window(states_io, (first + min(lane, runs - 1)) * size, size)
-                for i in range(size):
-                    window(b.state, home(b.state, lane) + i * stride, 1)[0] = start[i]
+                copy_in(b, lane, window(states_io, (first + min(lane, runs - 1)) * size, size))
             for k in range(len(loaded)):
                 loaded[k] = 0
             t = next_change = next_chunk = next_record = first_step
@@ -69,12 +69,7 @@ def build_loop(
                     t += 1
 
             for lane in range(runs):
-                publish(
-                    b.state,
-                    home(b.state, lane),
-                    stride,
-                    window(states_io, (first + lane) * size, size),
-                )
+                copy_out(b, lane, window(states_io, (first + lane) * size, size))
                 diverged_at[first + lane] = -1 if b.failed_at[lane] == NEVER else b.failed_at[lane]
 
     return run_blocks

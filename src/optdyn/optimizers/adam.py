@@ -53,4 +53,5 @@ def adam_step(adam: Any, state: State, g: float, g_squared: float, t: int) -> St
 
 def _debiasing(beta: float, n: int) -> float:
     """1 / (1 − βⁿ)."""
-    return -1 / expm1(n * log(beta))
+    exponent = n * log(beta)
+    return 1.0 if exponent < -40 else -1 / expm1(exponent)  # The same number, sooner.
