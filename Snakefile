@@ -3,6 +3,7 @@
 import sys
 
 from optdyn.pipeline.plan import Plan
+from optdyn.pipeline.stamps import Stamps
 
 # `config` holds only a user's changes. Plan lays them over config/config.yaml and validates both.
 try:
@@ -10,6 +11,7 @@ try:
 except ValueError as error:
     sys.exit(f"Error in the configuration: {error}")
 
+stamps = Stamps(plan)
 ENVIRONMENT = f"{workflow.basedir}/environment.yml"
 
 # With `exec` a job is Snakemake's own child, and so can tell when Snakemake is gone.

@@ -3,6 +3,7 @@
 Run it as `python benchmarks/pipeline.py [EXPERIMENT ...]`. Every run uses two cores.
 """
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -63,7 +64,7 @@ def main():
         hollow_project = hollow_out(copy_project(Path(scratch, "hollow project")), changes)
         hollow = Sandbox(Path(scratch, "hollow"), changes, hollow_project)
         bare = Sandbox(Path(scratch, "bare"), project=Path(scratch))
-        Path(scratch, "Snakefile").write_text("rule all:\n    input: []\n")
+        Path(scratch, "Snakefile").write_text(f"rule all:\n    input: {__file__!r}\n")
 
         print_header("Run", "Time (s)", "Against", "Time (s)", "Ratio")
         ours, fixed = time_clean_run(full), time_clean_run(hollow)
@@ -73,6 +74,23 @@ def main():
         full.run()
         ours, fixed = (best_time(sandbox.run, budget=5) for sandbox in (full, bare))
         print_times("Nothing to do", ours, "an empty Snakefile", fixed)
+
+        print_header("Job, run alone", "Time (s)")
+        full.run("--forceall", cores=1)
+        for job, seconds in sorted(job_times(full).items()):
+            print_row(job, f"{seconds:.1f}")
+
+
+def job_times(sandbox):
+    """How long each job last took, by Snakemake's own record."""
+    files = filter(Path.is_file, (sandbox.folder / ".snakemake" / "metadata").rglob("*"))
+    records = [json.loads(file.read_text()) for file in files]
+    return {
+        record["log"][0].removeprefix("results/logs/").removesuffix(".log"): (
+            record["endtime"] - record["starttime"]
+        )
+        for record in records
+    }
 
 
 def print_times(name, ours, baseline, fixed):

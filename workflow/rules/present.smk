@@ -14,6 +14,7 @@ RESULTS = plan.all_tables + NOTEBOOKS + EVIDENCE + SUMMARIES + FIGURES + REPORT
 
 rule figure:
     input:
+        lambda wildcards: stamps.figure[wildcards.figure],
         lambda wildcards: plan.tables[plan.figures[wildcards.figure]],
     output:
         multiext("results/figures/{figure}", ".png", ".pdf"),
@@ -27,15 +28,13 @@ rule figure:
     resources:
         mem_mb=plan.options.resources.mem_mb,
         runtime=10,
-    params:
-        experiment=lambda wildcards: plan.figures[wildcards.figure],
-        hash=lambda wildcards: plan.figure_hash(wildcards.figure),
     shell:
-        "job figure {params.experiment:q} {wildcards.figure:q} --log {log:q}"
+        "job figure {wildcards.figure:q} --log {log:q}"
 
 
 rule aggregate:
     input:
+        stamps.aggregate,
         plan.all_tables,
         EVIDENCE,
     output:
@@ -48,14 +47,13 @@ rule aggregate:
     resources:
         mem_mb=plan.options.resources.mem_mb,
         runtime=10,
-    params:
-        hash=lambda wildcards: plan.aggregate_hash(),
     shell:
         "job aggregate --log {log:q}"
 
 
 rule write_report:
     input:
+        stamps.report,
         plan.all_tables,
         SUMMARIES,
         FIGURES,
@@ -69,7 +67,5 @@ rule write_report:
     resources:
         mem_mb=plan.options.resources.mem_mb,
         runtime=10,
-    params:
-        hash=lambda wildcards: plan.report_hash(),
     shell:
         "job report --log {log:q}"

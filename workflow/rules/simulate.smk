@@ -5,29 +5,33 @@ for experiment in plan.setups:
         name:
             f"notebook_{experiment}"
         input:
-            plan.inputs(experiment),
+            stamps.notebook[experiment],
+            plan.data_files(experiment),
             plan.shards(experiment),
         output:
-            plan.tables[experiment],
-            f"results/notebooks/{experiment}.ipynb",
+            expand(
+                "results/tables/{{experiment}}/{table}.parquet",
+                table=plan.setups[experiment].experiment.notebook.table_names,
+            ),
+            "results/notebooks/{experiment}.ipynb",
         log:
-            f"results/logs/notebook/{experiment}.log",
+            "results/logs/notebook/{experiment}.log",
+        wildcard_constraints:
+            experiment=experiment,
         conda:
             ENVIRONMENT
         threads: plan.options.resources.threads
         resources:
             mem_mb=plan.options.resources.mem_mb,
             runtime=plan.options.resources.runtime,
-        params:
-            experiment=experiment,
-            hash=lambda wildcards, name=experiment: plan.notebook_hash(name),
         shell:
-            "NUMBA_NUM_THREADS={threads} job notebook {params.experiment:q} --log {log:q}"
+            "NUMBA_NUM_THREADS={threads} job notebook {wildcards.experiment:q} --log {log:q}"
 
 
 rule shard:
     input:
-        lambda wildcards: plan.inputs(wildcards.experiment),
+        lambda wildcards: stamps.shard[wildcards.experiment],
+        lambda wildcards: plan.data_files(wildcards.experiment),
     output:
         directory(f"results/shards/{{experiment}}/{{index}}-of-{plan.options.shards}"),
     log:
@@ -41,15 +45,14 @@ rule shard:
     resources:
         mem_mb=plan.options.resources.mem_mb,
         runtime=plan.options.resources.runtime,
-    params:
-        hash=lambda wildcards: plan.shard_hash(wildcards.experiment),
     shell:
         "NUMBA_NUM_THREADS={threads} job shard {wildcards.experiment:q} {wildcards.index:q} --log {log:q}"
 
 
 rule robustness:
     input:
-        lambda wildcards: plan.inputs(wildcards.experiment),
+        lambda wildcards: stamps.robustness[wildcards.experiment],
+        lambda wildcards: plan.data_files(wildcards.experiment),
     output:
         "results/robustness/{experiment}.parquet",
     log:
@@ -62,7 +65,5 @@ rule robustness:
     resources:
         mem_mb=1000,
         runtime=plan.options.resources.runtime,
-    params:
-        hash=lambda wildcards: plan.robustness_hash(wildcards.experiment),
     shell:
         "NUMBA_NUM_THREADS={threads} job robustness {wildcards.experiment:q} --log {log:q}"

@@ -16,8 +16,9 @@ _NO_METADATA = {
 }
 
 
-def run(configuration: Configuration, name: str, figure_name: str) -> None:
-    experiment = configuration.known[name]
+def run(configuration: Configuration, figure_name: str) -> None:
+    selected = (configuration.known[name] for name in configuration.selected)
+    experiment = next(each for each in selected if figure_name in each.figures)
     apply_style()
     draw = getattr(experiment.module(f"figures.{figure_name}"), "draw", None)
     figure = draw(*read_experiment(RESULTS, experiment)) if draw else None
@@ -29,3 +30,5 @@ def run(configuration: Configuration, name: str, figure_name: str) -> None:
     for suffix, metadata in _NO_METADATA.items():
         with publishing(RESULTS / "figures" / f"{figure_name}.{suffix}") as draft:
             figure.savefig(draft, format=suffix, metadata=metadata)
+        # The layout is settled, and working it out again would take as long as drawing.
+        figure.set_layout_engine("none")
