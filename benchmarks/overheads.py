@@ -81,7 +81,8 @@ def small_call():
     )
 
 
-def stepping(dim, steps=2000):
+def stepping(dim):
+    steps = min(2000, 10**8 // dim)
     gradient, adam = np.linspace(-1, 1, dim), optax.adam(1e-3)
 
     @jax.jit
@@ -133,7 +134,7 @@ if __name__ == "__main__":
     threads()
     start_up()
     small_call()
-    for dim in (2, 1000, 30_000):
+    for dim in (2, 1000, 30_000, 10**6):
         stepping(dim)
     memory()
     static_regret()

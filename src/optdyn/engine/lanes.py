@@ -53,15 +53,15 @@ def stepper(optimizer: Blueprint, states: int, stride: int) -> tuple[Any, Any]:
         for i in range(len(x)):
             x[i] = position(rule, load(state, home + i * stride, len(state) // states))
 
-    def advance(rule: Any, state: Any, home: int, g: Any, t: int, smoothness: float) -> bool:
-        """Update the state, and return whether it is still finite."""
-        now = Step(t, smoothness, math.sqrt(dot(g, g)))  # LLVM drops what the rule does not read.
+    def advance(rule: Any, old: Any, new: Any, home: int, g: Any, t: int, bound: float) -> bool:
+        """Fill the `new` state, which may be the `old`, and return whether it is finite."""
+        now = Step(t, bound, math.sqrt(dot(g, g)))  # LLVM drops what the rule does not read.
         finite = True
         for i in range(len(g)):
-            at, gap = home + i * stride, len(state) // states
-            store(state, at, gap, update(rule, load(state, at, gap), g[i], now))
+            at, gap = home + i * stride, len(old) // states
+            store(new, at, gap, update(rule, load(old, at, gap), g[i], now))
             zero = 0.0
-            for value in load(state, at, gap):
+            for value in load(new, at, gap):
                 zero = fma(value, 0.0, zero)
             finite &= zero == 0
         return finite
@@ -130,7 +130,9 @@ def lane_functions(
             g = window(b.gradients, lane * len(g), len(g))
         else:
             gradient(problem, b.x, now, g)
-        finite = advance(rule, b.state, variable(b, lane, 0), g, t, smoothness(problem, now))
+        finite = advance(
+            rule, b.state, b.state, variable(b, lane, 0), g, t, smoothness(problem, now)
+        )
         failure = float(NEVER if finite else t + 1)
         b.failed_at[lane] = failure if failure < b.failed_at[lane] else b.failed_at[lane]
 

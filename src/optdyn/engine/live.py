@@ -47,7 +47,7 @@ class Live:
         self._state, self._spare = state.reshape(-1), np.empty(state.size)
         self._x = np.empty(math.prod(self._shape))
         self._kernel(
-            self._state, self._spare, self._x[:0], t, 0.0, *[self._slots] * 2, self._arrays, self._x
+            self._state, self._state, self._x[:0], t, 0.0, *[self._slots] * 2, self._arrays, self._x
         )
 
     def __reduce__(self) -> Any:
@@ -145,10 +145,8 @@ def _build_step(optimizer: Blueprint, states: int) -> Any:
         arrays: Any,
         x: Any,
     ) -> bool:
-        """With an empty gradient this only locates x."""
-        for i in range(len(old)):
-            new[i] = old[i]
-        finite = advance(bind(slots, 0, arrays), new, 0, g, t, smoothness)
+        """With an empty gradient this only locates x in `new`."""
+        finite = advance(bind(slots, 0, arrays), old, new, 0, g, t, smoothness)
         if finite:
             locate(bind(next_slots, 0, arrays), new, 0, x)
         return finite

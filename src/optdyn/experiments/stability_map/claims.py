@@ -154,8 +154,8 @@ def nothing_beats_gd(tables: Tables, params: Params) -> Finding:
             f"per step, 1 − rate, within {SEARCH_TOLERANCE:.0%} of GD's and not above it."
         ),
         evidence=(
-            f"At κ = {kappas}, the best gains that a search finds make from {gain.min():.2%} to "
-            f"{gain.max():.2%} of GD's worst-case progress per step."
+            f"At κ = {kappas}, the best gains that a search finds make at most {gain.max():.2%} "
+            f"of GD's worst-case progress per step, and at least {gain.min():.2%}."
         ),
         reason=reason,
     )

@@ -1,6 +1,7 @@
 """The process that Snakemake starts for a job: `python -m optdyn.pipeline.jobs KIND ...`."""
 
 import argparse
+import gc
 import importlib
 import json
 import os
@@ -30,6 +31,8 @@ def end_with_parent() -> None:
 
 def main() -> None:
     end_with_parent()
+    # A job is mostly imports, which make many objects and little garbage.
+    gc.set_threshold(200_000)
     parser = argparse.ArgumentParser()
     parser.add_argument("--changes", type=json.loads, default={})
     parser.add_argument("--log", type=Path, required=True)
@@ -51,6 +54,7 @@ def main() -> None:
             title = " ".join([given.kind, *given.arguments])
             print(f"\n{title}: {message}\nLog: {given.log}\n", file=screen, flush=True)
             sys.exit(message)
+    gc.freeze()  # Spares the collector a last pass over all of them.
 
 
 if __name__ == "__main__":
