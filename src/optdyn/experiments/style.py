@@ -48,7 +48,6 @@ DASHES = {
 
 _SETTINGS: dict[Any, Any] = {
     "axes.edgecolor": "#555555",
-    "axes.formatter.use_mathtext": True,
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.labelcolor": INK,

@@ -19,7 +19,7 @@ from jupyter_core.utils import run_sync
 from papermill.translators import PythonTranslator, papermill_translators
 
 from optdyn.pipeline import context
-from optdyn.pipeline.jobs import JobFailure
+from optdyn.pipeline.jobs import GC_THRESHOLD, JobFailure
 from optdyn.pipeline.notebooks import Cell
 
 _KERNELSPEC = {"name": NATIVE_KERNEL_NAME, "display_name": "Python 3", "language": "python"}
@@ -95,7 +95,10 @@ def _private_kernel(here: context.Context) -> Iterator[tuple[AsyncKernelManager,
             run_sync(manager.start_kernel)(
                 env=environment,
                 cwd=str(here.folder),
-                extra_arguments=["--HistoryManager.enabled=False"],
+                extra_arguments=[
+                    "--HistoryManager.enabled=False",
+                    f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({GC_THRESHOLD})",
+                ],
             )
             yield manager, Path(private)
         finally:

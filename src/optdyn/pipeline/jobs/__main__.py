@@ -12,7 +12,7 @@ import time
 import traceback
 from pathlib import Path
 
-from optdyn.pipeline.jobs import JobFailure
+from optdyn.pipeline.jobs import GC_THRESHOLD, JobFailure
 
 
 def end_with_parent() -> None:
@@ -31,8 +31,7 @@ def end_with_parent() -> None:
 
 def main() -> None:
     end_with_parent()
-    # A job is mostly imports, which make many objects and little garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(GC_THRESHOLD)
     parser = argparse.ArgumentParser()
     parser.add_argument("--changes", type=json.loads, default={})
     parser.add_argument("--log", type=Path, required=True)
@@ -54,7 +53,7 @@ def main() -> None:
             title = " ".join([given.kind, *given.arguments])
             print(f"\n{title}: {message}\nLog: {given.log}\n", file=screen, flush=True)
             sys.exit(message)
-    gc.freeze()  # Spares the collector a last pass over all of them.
+    gc.freeze()  # Spares the collector a last pass over every object.
 
 
 if __name__ == "__main__":
