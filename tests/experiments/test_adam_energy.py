@@ -80,6 +80,14 @@ def test_worse_rivals_would_reproduce_the_comparison(outcome):
     assert (finding.verdict, finding.reason) == ("reproduced", "")
 
 
+def test_the_flow_can_win_on_oscillation_although_some_rivals_never_turn_back(outcome):
+    contest = outcome.tables["contest"].copy()
+    contest.loc[contest.flow == "ODE", ["settling_time", "backtracking"]] = 0
+    finding = claims.inertia_helps({**outcome.tables, "contest": contest}, outcome.params)
+    assert finding.verdict == "reproduced"
+    assert "backtracks less on 1 of 1" in finding.evidence
+
+
 @pytest.mark.parametrize(
     "change", [{"spacings": [1e-3, 2e-3]}, {"control_b": [4, 4]}, {"solver_horizon": 0.1}]
 )

@@ -43,9 +43,9 @@ def one_bounded_solution(tables: Tables, params: Params) -> Finding:
         f"On every cost, solvers of different kinds agree to {AGREEMENT:g} from t = 0, and "
         f"‖(x, m, v)‖ in the second half of the run stays within {LATE_GROWTH:g} times its peak in "
         "the first.",
-        f"{' and '.join(params.solvers)} stay within {difference.max():.0e} of LSODA up to "
-        f"t = {params.solver_horizon:g}; the late size is at most {growth.max():.3g} times the "
-        "early one. That supports uniqueness and does not prove it.",
+        f"Solutions by {' and '.join(params.solvers)} stay within {difference.max():.0e} of "
+        f"LSODA's up to t = {params.solver_horizon:g}; the late size is at most {growth.max():.3g} "
+        "times the early one. That supports uniqueness and does not prove it.",
         " ".join(faults),
     )
 
@@ -147,11 +147,11 @@ def inertia_helps(tables: Tables, params: Params) -> Finding:
     return Finding(
         Verdict.NOT_REPRODUCED if not held else Verdict.CAVEAT if missed else Verdict.REPRODUCED,
         "Against both gradient flow and its own limit as a → ∞, the flow settles sooner on most "
-        f"costs; backtracks less, by {LESS_BACKTRACKING:g} of its displacement, on most; and "
-        "alone lets F rise on at least one. All three reproduce the claim, and one or two give a "
-        "caveat.",
-        f"It settles sooner on {counts['faster']} costs, backtracks less on {counts['calmer']}, "
-        f"and climbs on {counts['climbing']}.",
+        f"costs; backtracks less, by {LESS_BACKTRACKING:g} of its displacement, on most of those "
+        "where both rivals backtrack; and alone lets F rise on at least one. All three reproduce "
+        "the claim, and one or two give a caveat.",
+        f"It settles sooner on {counts['faster']} costs, climbs on {counts['climbing']}, and "
+        f"backtracks less on {counts['calmer']} where both rivals backtrack.",
         reason if missed else "",
     )
 
@@ -167,8 +167,10 @@ def _contest(tables: Tables, measure: str) -> DataFrame:
 def _wins(tables: Tables) -> dict[str, Series]:
     """For each part of A11, whether the ODE beats both first-order flows on each cost."""
     time, back, climb = (_contest(tables, m) for m in ("settling_time", "backtracking", "climb"))
+    own, bar = back.pop("ODE"), back.min(axis=1) - LESS_BACKTRACKING
     return {
         "faster": time.pop("ODE") < time.min(axis=1),
-        "calmer": back.pop("ODE") + LESS_BACKTRACKING < back.min(axis=1),
+        # A rival that never turns back cannot be beaten, so such a cost would rig the vote.
+        "calmer": (own < bar)[bar > 0],
         "climbing": (climb.pop("ODE") > RISE) & (climb.max(axis=1) <= RISE),
     }
