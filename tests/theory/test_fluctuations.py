@@ -97,7 +97,7 @@ def test_a_simulated_double_well_keeps_the_predicted_x_and_m():
         (REGRESSION, (3, np.nan), "minimum must be finite"),
     ],
 )
-def test_away_from_a_strict_minimum_the_cause_is_named(cost, point, message):
+def test_away_from_a_non_degenerate_minimum_the_cause_is_named(cost, point, message):
     with pytest.raises(ValueError, match=message):
         od.adam_rates(cost, point)
     with pytest.raises(ValueError, match=message):

@@ -1,4 +1,4 @@
-"""How fast Adam settles at a strict minimum, and how much it still moves there.
+"""How fast Adam settles at a non-degenerate minimum, and how much it still moves there.
 
 Both follow from the flow linearised at the minimum x*. With D = diag(1 / (eps + sqrt(S(x*)))),
 
@@ -94,7 +94,7 @@ def adam_covariance(
 def _linearise(
     cost: StochasticCost, minimum: ArrayLike, eps: float
 ) -> tuple[Floats, Floats, Floats]:
-    """D's diagonal, ∇²F, and the eigenvalues of D ∇²F in rising order, at a strict minimum."""
+    """D's diagonal, ∇²F, and the eigenvalues of D ∇²F in rising order, which must be positive."""
     if not isinstance(cost, StochasticCost):
         raise ValueError(f"the theory needs a StochasticCost, got {type(cost).__name__}")
     constants_of(cost, "a prediction at a minimum")
@@ -117,5 +117,7 @@ def _linearise(
     flat = _FLAT * max(1, curvatures[-1])
     if curvatures[0] <= flat:
         shape = "curves downwards" if curvatures[0] < -flat else "is flat"
-        raise ValueError(f"{point} is not a strict minimum: the cost {shape} in some direction")
+        raise ValueError(
+            f"{point} is not a non-degenerate minimum: the cost {shape} in some direction"
+        )
     return gains, hessian, curvatures

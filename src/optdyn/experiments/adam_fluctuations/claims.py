@@ -34,7 +34,7 @@ def metrics(tables: Tables, params: Params) -> dict[str, float]:
 
 @claim(
     "X5",
-    statement="At a strict minimum Adam keeps the covariance γΣ that a Lyapunov equation gives.",
+    statement="At a non-degenerate minimum Adam keeps the covariance γΣ of a Lyapunov equation.",
     source="This project",
     headline=True,
 )
@@ -67,7 +67,7 @@ def covariance_is_predicted(tables: Tables, params: Params) -> Finding:
 
 @claim(
     "X6",
-    statement="The Adam ODE approaches a strict minimum at the slowest rate of its linearisation.",
+    statement="The Adam ODE nears a non-degenerate minimum at its linearisation's slowest rate.",
     source="This project",
 )
 def rate_is_predicted(tables: Tables, params: Params) -> Finding:
