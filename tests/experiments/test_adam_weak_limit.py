@@ -72,3 +72,9 @@ def test_steps_too_close_to_show_a_slope_are_a_caveat():
 def test_steps_that_cannot_be_run_are_refused(changes, message):
     with pytest.raises(ValueError, match=message):
         run_experiment("adam_weak_limit", **changes)
+
+
+@pytest.mark.parametrize("start", [{"well_x0": 0}, {"well_x0": -1}, {"x0": [3, 1]}])
+def test_a_start_from_which_the_flow_never_moves_is_refused(start):
+    with pytest.raises(ValueError, match="stationary points"):
+        run_experiment("adam_weak_limit", **start)

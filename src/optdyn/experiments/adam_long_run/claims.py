@@ -45,7 +45,10 @@ def ends_near_stationary_points(tables: Tables, params: Params) -> Finding:
         verdict, reason = Verdict.CAVEAT, "There are too few runs to decide how the spread changes."
     elif not away[-1].within(0, RARE):
         verdict = Verdict.CAVEAT
-        reason = f"The spread falls, but these runs do not show that {params.delta:g} is rare."
+        reason = (
+            f"The spread falls, but these runs do not show that ending over {params.delta:g} away "
+            "is rare."
+        )
     else:
         verdict, reason = Verdict.REPRODUCED, ""
 

@@ -26,3 +26,10 @@ class Params(AdamEnsembles):
     def _steps_suit_the_double_well(self) -> Self:
         self._check_rates("well_a", "well_b")
         return self
+
+    @model_validator(mode="after")
+    def _flows_move(self) -> Self:
+        # Without noise the update would match a resting flow exactly, which leaves no slope.
+        if self.x0 == self.optimum or self.well_x0 in (-1, 0, 1):
+            raise ValueError("x0 and well_x0 should not be stationary points")
+        return self

@@ -38,14 +38,15 @@ def corollary_is_covered(tables: Tables, params: Params) -> Finding:
         verdict = Verdict.CAVEAT
         reason = (
             f"The end point γ = {end:g} needs λ = 1, which Theorem 2 excludes. There the poster's "
-            "proof shows that the iterates stay bounded, but not that the cost converges."
+            "proof shows that the iterates stay bounded, but not that the cost converges. A "
+            "separate argument of ours shows that it does, so the corollary's conclusion stands."
         )
     return Finding(
         verdict,
         criterion=f"In exact fractions, (9) holds with some λ < 1 at each γ tried in [1, {end:g}].",
         evidence=(
             f"(9) holds with λ ≤ 1 at {claimed.holds.sum()} of {len(claimed)} values of γ. "
-            f"Below the end point λ = {inside:.3g} is enough; at it, the best of "
+            f"Those below the end point need a λ of up to {inside:.3g}; at it, the best of "
             f"{len(tables['end_point'])} weights ξ needs λ = {at_end:.3g}."
         ),
         reason=reason,

@@ -33,7 +33,7 @@ def _inequality(tables: Tables, params: Params, theorem: str, function: str) -> 
         verdict = Verdict.CAVEAT
         reason = (
             f"{function} does not rise under the control {' or '.join(caught.index[~caught])} "
-            "either, so this check has not shown that it could fail."
+            "either, so this check has not shown that it would catch that fault."
         )
     return Finding(
         verdict,

@@ -20,7 +20,7 @@ def metrics(tables: Tables, params: Params) -> dict[str, float]:
 
 @claim(
     "H10",
-    statement="When the cost varies, no method has a rate of convergence, accelerated or not.",
+    statement="Over all varying convex costs, no method can promise a rate, accelerated or not.",
     source="HT poster, equations (14) and (15), where it is put as a question",
 )
 def no_rate_holds(tables: Tables, params: Params) -> Finding:

@@ -38,7 +38,7 @@ def _rises(values: list[float]) -> bool:
 
 @claim(
     "H9",
-    statement="Adam and Adagrad take longer to recover from each new jump of the minimiser.",
+    statement="Adam and Adagrad recover more slowly from each new jump of the minimiser.",
     source="HT poster, Figure 3",
     headline=True,
 )
@@ -54,7 +54,7 @@ def adaptive_methods_slow_down(tables: Tables, params: Params) -> Finding:
         verdict = Verdict.CAVEAT
         reason = (
             "Adagrad, and Adam with a step of α/√n, do recover more slowly from each jump. Adam "
-            "with a constant step does not, so the slowing comes from the decay of the step."
+            "with a constant step does not here, which points to the decay of the step."
         )
     paces = "; ".join(
         f"{name}: {', '.join(f'{value:.3g}' for value in values)}"
@@ -62,6 +62,7 @@ def adaptive_methods_slow_down(tables: Tables, params: Params) -> Finding:
     )
     ranking = "; ".join(
         f"{row.method}: {row.average_dynamic_regret:.3g}"
+        + (" (with N < L, outside its guarantee)" if row.method == "HT" and row.step > 1 else "")
         for row in best_tuned(tables["tuning"]).itertuples()
     )
     return Finding(
@@ -69,11 +70,12 @@ def adaptive_methods_slow_down(tables: Tables, params: Params) -> Finding:
         criterion=(
             f"The steps taken to come within {params.radius:.3g} of the new minimiser, per unit of "
             "distance, rise at every jump for Adagrad and for Adam (a caveat if they do "
-            "not for Adam with a constant step)."
+            "not for Adam with a constant step). A method that had not arrived before the jump, or "
+            "does not after it, is timed over the distance that it closed."
         ),
         evidence=(
             f"Steps per unit at each jump. {paces}. "
-            f"Average dynamic regret after equal tuning. {ranking}."
+            f"Average dynamic regret after equal tuning of the step. {ranking}."
         ),
         reason=reason,
     )

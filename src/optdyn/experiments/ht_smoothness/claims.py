@@ -63,7 +63,7 @@ def fixed_normalizers_fail(tables: Tables, params: Params) -> Finding:
 
 @claim(
     "H8",
-    statement="With a normaliser that follows the smoothness, GD and NAGD stay stable there.",
+    statement="With a normaliser that tracks the smoothness, GD and NAGD are stable on cost (13).",
     source="HT poster, Figure 2B",
 )
 def following_normalizers_hold(tables: Tables, params: Params) -> Finding:

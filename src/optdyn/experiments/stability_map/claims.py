@@ -29,7 +29,7 @@ def metrics(tables: Tables, params: Params) -> dict[str, float]:
 
 @claim(
     "X1",
-    statement="One margin decides stability exactly, and Corollary 2.1's limit of 1.5 is sharp.",
+    statement="One margin tells which constant gains are stable, and Corollary 2.1's 1.5 is sharp.",
     source=SOURCE,
     headline=True,
 )
@@ -50,9 +50,10 @@ def margin_is_exact(tables: Tables, params: Params) -> Finding:
     return Finding(
         verdict,
         criterion=(
-            "Under attack by a rotating cost, W never rises where the margin is above "
-            f"{RESOLUTION:g}, and grows at the predicted rate, to {RATE_TOLERANCE:g}, where it is "
-            f"below −{RESOLUTION:g}. With μ = 1 and β = 1/γ, W rises exactly where γ exceeds 1.5."
+            "Under attack by a rotating cost, W rises over no tenth of the run where the margin is "
+            f"above {RESOLUTION:g}, and grows at the predicted rate, to {RATE_TOLERANCE:g}, where "
+            f"it is below −{RESOLUTION:g}. With μ = 1 and β = 1/γ, W rises exactly where γ exceeds "
+            "1.5."
         ),
         evidence=(
             f"Of {stable:,} simulated settings with a positive margin and {unstable:,} with a "
@@ -89,8 +90,8 @@ def nagd_diverges(tables: Tables, params: Params) -> Finding:
         ),
         evidence=(
             f"On a convex cost that turns by {params.omega:.3g} radians a step, TN-NAGD's distance "
-            f"to the minimiser changes by a factor of {nagd.iloc[-1]:.3g} in {len(nagd) - 1} "
-            f"steps, and TN-GD's by {control.iloc[-1]:.3g}."
+            f"to the minimiser changes by a factor of {nagd.iloc[-1]:.3g} up to step "
+            f"{len(nagd) - 1}, and TN-GD's by {control.iloc[-1]:.3g}."
         ),
         reason=reason,
     )
@@ -119,8 +120,8 @@ def usual_momentum_is_unsafe(tables: Tables, params: Params) -> Finding:
     return Finding(
         verdict,
         criterion=(
-            "For both methods and each momentum, W never rises at 0.9 times the largest safe step, "
-            "and rises at 1.1 times it and at every usual step."
+            "For both methods and each momentum, W rises over no tenth of the run at 0.9 times the "
+            "largest safe step, and does rise at 1.1 times it and at every usual step."
         ),
         evidence=(
             f"At momentum {least:g} the largest safe step is {limit['Heavy ball']:.3g}/L for heavy "
@@ -147,6 +148,7 @@ def nothing_beats_gd(tables: Tables, params: Params) -> Finding:
     else:
         verdict, reason = Verdict.REPRODUCED, ""
     kappas = ", ".join(f"{kappa:g}" for kappa in search["condition_number"])
+    shares = " to ".join(dict.fromkeys(f"{share:.2%}" for share in (gain.min(), gain.max())))
     return Finding(
         verdict,
         criterion=(
@@ -154,8 +156,8 @@ def nothing_beats_gd(tables: Tables, params: Params) -> Finding:
             f"per step, 1 − rate, within {SEARCH_TOLERANCE:.0%} of GD's and not above it."
         ),
         evidence=(
-            f"At κ = {kappas}, the best gains that a search finds make at most {gain.max():.2%} "
-            f"of GD's worst-case progress per step, and at least {gain.min():.2%}."
+            f"At κ = {kappas}, the best gains that a search finds make {shares} of GD's "
+            "worst-case progress per step."
         ),
         reason=reason,
     )
