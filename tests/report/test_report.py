@@ -55,7 +55,9 @@ def test_failures_then_marked_caveats_then_marked_news_open_the_report(own_resul
 def test_robustness_and_what_turns_a_verdict_are_given(own_results):
     results = own_results(claims=CLAIMS[:1])
     claims = read_table(results / "claims.parquet")
-    claims = claims.assign(robustness=29 / 32, settings=32, turned_by="x0 in [1, 2]")
+    claims = claims.assign(
+        robustness=29 / 32, settings=32, turned_by="x0 (at 2)", turned_to='{"caveat": 3}'
+    )
     write_table(claims, results / "claims.parquet", seed=123456)
     experiments = read_table(results / "experiments.parquet").assign(smaller='{"runs": 50}')
     write_table(experiments, results / "experiments.parquet")
@@ -63,7 +65,8 @@ def test_robustness_and_what_turns_a_verdict_are_given(own_results):
     parameters = parameters.assign(varied=['{"choice": ["a", "b"]}', '{"log_uniform": [0.1, 5]}'])
     write_table(parameters, results / "parameters.parquet")
     for page in pages(results):
-        assert "stands in 29 of 32 settings. It turns with x0 in [1, 2]." in page.text
+        assert "stands in 29 of 32 settings." in page.text
+        assert "It becomes △ With a caveat in 3, turned by x0 (at 2)." in page.text
         assert "The reruns for robustness use runs = 50." in page.text
         assert "derive from the seed 123456." in page.text
         assert "label plain What the run is called assumed a or b" in page.text

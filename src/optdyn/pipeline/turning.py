@@ -27,18 +27,16 @@ def turned_by(reruns: pd.DataFrame, verdict: str) -> str | None:
             if outcome == verdict:
                 culprits[name].append(json.loads(varied).get(name))
     if not culprits:
-        return "several parameters together: no one alone restores it"
+        return "several parameters together"
     ranked = sorted(culprits.items(), key=lambda culprit: -len(culprit[1]))[:_MOST_NAMED]
-    return ", or ".join(
-        _words(name, values) + (f" (in {len(values)} of {len(probed)})" if len(probed) > 1 else "")
-        for name, values in ranked
-    )
+    return " and ".join(_words(name, values, len(probed)) for name, values in ranked)
 
 
-def _words(name: str, values: list[Any]) -> str:
-    if name == SEED:
-        return name
+def _words(name: str, values: list[Any], turns: int) -> str:
+    details = [f"{len(values)} of {turns} turns"] if turns > 1 else []
     if all(type(value) in (int, float) for value in values):
         low, high = f"{min(values):.3g}", f"{max(values):.3g}"
-        return f"{name} = {low}" if low == high else f"{name} from {low} to {high}"
-    return f"{name} = " + " or ".join(sorted({json.dumps(value) for value in values}))
+        details.append(f"at {low}" if low == high else f"at {low} to {high}")
+    elif name != SEED:
+        details.append("at " + " or ".join(sorted({json.dumps(value) for value in values})))
+    return f"{name} ({', '.join(details)})" if details else name

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,7 +32,7 @@ _COLUMNS = {
         **dict.fromkeys(["verdict", "criterion", "evidence", "reason"], "str"),
         "robustness": "float64",
         "settings": "int64",
-        "turned_by": "str",
+        **dict.fromkeys(["turned_to", "turned_by"], "str"),
     },
 }
 
@@ -74,11 +75,12 @@ def _claims(setup: Setup, outcome: Outcome) -> Iterator[Row]:
     reruns = read_table(RESULTS / "robustness" / f"{name}.parquet") if setup.robustness else None
     for claim in outcome.claims:
         finding = outcome.findings[claim.id]
-        robustness: Row = (None, 0, None)
+        robustness: Row = (None, 0, None, None)
         if reruns is not None:
             own = reruns[reruns["id"] == claim.id]
             stands = own["verdict"] == finding.verdict
-            robustness = (stands.mean(), len(own), turned_by(own, finding.verdict))
+            others = json.dumps(Counter(sorted(own["verdict"][~stands])))
+            robustness = (stands.mean(), len(own), others, turned_by(own, finding.verdict))
         yield (
             *(claim.id, name, claim.statement, claim.source, claim.headline),
             *(str(finding.verdict), finding.criterion, finding.evidence, finding.reason),

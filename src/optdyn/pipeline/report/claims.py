@@ -1,5 +1,6 @@
 """The judged claims as the report lists them: grouped by who makes them, each with an anchor."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +52,7 @@ class Judged:
     reason: str
     robustness: float | None
     settings: int
+    turned_to: str | None
     turned_by: str | None
     anchor: str
 
@@ -60,7 +62,16 @@ class Judged:
 
     @property
     def label(self) -> str:
-        of_a_poster, of_another = _LABELS[Verdict(self.verdict)]
+        return self._label_of(self.verdict)
+
+    @property
+    def other_verdicts(self) -> str:
+        """What the verdict turns into, and under how many settings."""
+        counts = json.loads(self.turned_to or "{}").items()
+        return " and ".join(f"{self._label_of(verdict)} in {count}" for verdict, count in counts)
+
+    def _label_of(self, verdict: str) -> str:
+        of_a_poster, of_another = _LABELS[Verdict(verdict)]
         return of_a_poster if self.part.is_poster else of_another
 
     @property
