@@ -160,3 +160,101 @@ def _changes_x(self, x, now, out):
 def test_a_cost_that_would_misuse_memory_is_refused(gradient, message):
     with pytest.raises(ValueError, match=message):
         after_one_step(od.Adam(), type("Mine", (od.Cost,), {"gradient": gradient})())
+
+
+@pytest.mark.parametrize("weights", [[1], [1, 2, 3]])
+def test_an_inner_product_of_different_lengths_is_refused(weights):
+    class Projected(od.Cost):
+        weights: od.Vector
+
+        def gradient(self, x, now, out):
+            out[:] = od.dot(self.weights, x)
+
+    with pytest.raises(ValueError, match=r"different lengths .* length 2 .*od.dot\(self.weights"):
+        after_one_step(od.Adam(), Projected(weights), x0=(1, 1))
+
+
+def test_a_cost_that_calls_its_own_method_is_told_to_use_a_function():
+    class Split(od.Cost):
+        def residual(self, x):
+            return x[0]
+
+        def gradient(self, x, now, out):
+            out[0] = self.residual(x)
+
+    with pytest.raises(od.CompileError, match=r"(?s)self.residual\(x\).*plain functions"):
+        after_one_step(od.Adam(), Split())
+
+
+def test_an_update_that_outruns_its_table_is_refused():
+    class Tabled(od.Optimizer):
+        def update(self, state, g, now):
+            return (state[0] - TABLE[now.t] * g,)
+
+    assert after_one_step(Tabled()) == 0
+    with pytest.raises(ValueError, match=r"Tabled.update goes past the end .* step 1 .*TABLE"):
+        od.simulate(Tabled(), Bowl(), 1, steps=2)
+
+
+def test_a_reduction_that_outgrows_its_total_is_refused():
+    class Sum(od.Reduction):
+        def accumulate(self, x, now, total):
+            for i in range(len(x)):
+                total[i] += x[i]
+
+    with pytest.raises(ValueError, match=r"Sum.accumulate goes past the end .* `size` 1"):
+        od.simulate(od.Adam(), Bowl(), (1, 1), 5, reduce={"sum": Sum()})
+
+
+def test_a_new_default_without_its_annotation_is_not_ignored():
+    class Annotated(od.Adam):
+        step: od.Positive = 0.5
+
+    assert Annotated().step == 0.5
+    with pytest.raises(TypeError, match=r"Bare.step is an inherited field"):
+        type("Bare", (od.Adam,), {"step": 0.5})
+
+
+def test_smoothness_is_required_by_a_helper_but_not_by_a_field_of_that_name():
+    def normalised(g, now):
+        return g / now.smoothness
+
+    class ByHelper(od.Optimizer):
+        def update(self, state, g, now):
+            return (state[0] - normalised(g, now),)
+
+    class ByField(od.Optimizer):
+        smoothness: od.Positive
+
+        def update(self, state, g, now):
+            return (state[0] - g / self.smoothness,)
+
+    with pytest.raises(ValueError, match="Bowl has none"):
+        after_one_step(ByHelper())
+    assert after_one_step(ByField(4)) == 0.75
+
+
+def test_a_state_variable_does_not_displace_a_column_of_the_frame():
+    class Halving(od.Optimizer):
+        state = ("w", "step", "x")
+
+        def update(self, state, g, now):
+            return state[0] - g / 2, 0.5, 7
+
+    frame = od.simulate(Halving(), Bowl(), 1, 2, record_state=True).to_frame()
+    assert frame.loc[2, ["step", "state_step", "x", "state_x"]].tolist() == [2, 0.5, 0.25, 7]
+
+
+@pytest.mark.parametrize("batch", [od.sweep([1, 2]), 2.5, -1])
+def test_the_number_of_draws_must_be_one_int(batch):
+    class Batched(od.StochasticCost):
+        batch: od.Parameter
+
+        def uniforms(self, dim):
+            return self.batch
+
+        def gradient(self, x, now, out):
+            out[0] = now.uniform.mean()
+
+    with pytest.raises(ValueError, match=r"Batched.uniforms must return one int"):
+        after_one_step(od.Adam(), Batched(batch))

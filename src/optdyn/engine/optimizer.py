@@ -1,12 +1,17 @@
 """The interface that every optimizer is written on."""
 
+import dis
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
 from os import PathLike
+from types import CodeType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from optdyn.engine import references
 from optdyn.engine.checks import Floats, finite_array
 from optdyn.engine.rule import Rule
 
@@ -45,8 +50,10 @@ class Optimizer(Rule):
         return (x0, *[0.0] * (len(self.state) - 1))
 
     def needs_smoothness(self) -> bool:
-        """Whether `update` reads `now.smoothness`, so that a cost without one is refused."""
-        return "smoothness" in self.require_method("update", "an optimizer").__code__.co_names
+        """Whether `update` or a helper reads `now.smoothness`, which a cost must then have."""
+        update = self.require_method("update", "an optimizer")
+        helpers = [] if references.is_ours(update) else references.Fingerprint(update).foreign
+        return any(map(_reads_smoothness, (update.__code__, *(h.__code__ for h in helpers))))
 
     def start(self, x0: ArrayLike, state: Mapping[str, ArrayLike] | None = None) -> "Live":
         """Begin stepping by hand from x0, an array of any shape; `state` replaces start values."""
@@ -81,3 +88,14 @@ class Optimizer(Rule):
                 problem = f"has shape {given.shape}, which does not fit {x0.shape}"
                 raise ValueError(f"state[{name!r}] {problem}") from None
         return stacked
+
+
+@lru_cache(maxsize=1024)
+def _reads_smoothness(code: CodeType) -> bool:
+    """`self.smoothness` does not count: it is a field that happens to have that name."""
+    return any(
+        (read.opname, read.argval) == ("LOAD_ATTR", "smoothness")
+        # From Python 3.13 on, one instruction can load two names.
+        and (owner.argval[-1:] if isinstance(owner.argval, tuple) else (owner.argval,)) != ("self",)
+        for owner, read in pairwise(dis.get_instructions(code))
+    )

@@ -1,7 +1,7 @@
 """What a Python function refers to: needed to compile its helpers, and to notice any edit."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,8 +17,12 @@ def is_helper(value: Any) -> bool:
     return isinstance(value, FunctionType) and not _in_library(value.__module__)
 
 
-def is_ours(function: FunctionType) -> bool:
+def is_ours(function: Callable[..., Any]) -> bool:
     return (function.__module__ or "").startswith("optdyn.")
+
+
+def is_foreign_module(name: str | None) -> bool:
+    return not _in_library(name) and not (name or "").startswith("optdyn.")
 
 
 def is_helper_module(value: Any) -> bool:

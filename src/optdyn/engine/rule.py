@@ -1,6 +1,7 @@
 """What optimizers, costs and reductions share: checked fields, and methods that compile."""
 
 import dataclasses
+import inspect
 import typing
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -68,6 +69,13 @@ class Rule:
         arrays: ClassVar[dict[str, Floats]]
 
     def __init_subclass__(cls) -> None:
+        # A dataclass would keep the parent's default and say nothing.
+        for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
+            if field.name in vars(cls) and field.name not in inspect.get_annotations(cls):
+                raise TypeError(
+                    f"{cls.__name__}.{field.name} is an inherited field, so a new default needs "
+                    f"its annotation too: `{field.name}: ... = {vars(cls)[field.name]!r:.40}`"
+                )
         dataclasses.dataclass(cls, frozen=True, eq=False)
 
     def __post_init__(self) -> None:

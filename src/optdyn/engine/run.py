@@ -44,7 +44,8 @@ class Run:
         """A row for each run, record and coordinate.
 
         The columns are `run`, `step`, `coordinate`, `x`, any recorded state, `cost`, `diverged`
-        (true from the step of divergence on) and each swept parameter.
+        (true from the step of divergence on) and each swept parameter. A state variable or a
+        parameter whose name is taken gets a prefix, as in `state_step` and `optimizer_step`.
         """
         import pandas as pd
 
@@ -54,9 +55,11 @@ class Run:
             "run": self.first_run + np.arange(runs)[:, None, None],
             "step": self.steps[:, None],
             "coordinate": np.arange(dim),
-            **self.state,
-            "x": self.x,
         }
+        taken = {*columns, "cost", "diverged"} | ({"x"} - {self.optimizer.state[0]})
+        for name, values in self.state.items():
+            columns[f"state_{name}" if name in taken else name] = values
+        columns["x"] = self.x
         if hasattr(self.problem, self.problem.noise_free[0]):
             columns["cost"] = self.cost[..., None]
         columns["diverged"] = diverged[..., None]

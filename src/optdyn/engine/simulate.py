@@ -15,7 +15,7 @@ from optdyn.engine.layout import choose_layout
 from optdyn.engine.loop import build_loop
 from optdyn.engine.optimizer import Optimizer
 from optdyn.engine.reduction import Reduction
-from optdyn.engine.rehearsal import require_fit
+from optdyn.engine.rehearsal import rehearse_reduction, rehearse_update, require_fit
 from optdyn.engine.rule import common_runs
 from optdyn.engine.run import Run
 from optdyn.engine.threads import spread, thread_count
@@ -68,6 +68,12 @@ def simulate(
     asked = None if runs is None else whole_number("runs", runs, 1)
     runs = common_runs(rules, {"runs": asked, "x0": len(start) if start.ndim == 2 else None})
     dim = start.shape[-1] if start.ndim else cost.dimension() or 1
+    draws = cost.normals(dim), cost.uniforms(dim)
+    for name, count in zip(("normals", "uniforms"), draws, strict=True):
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise ValueError(
+                f"{type(cost).__name__}.{name} must return one int of 0 or more, got {count!r:.80}"
+            )
     for rule in rules:
         table.require_steps(rule, first_step, last_step)
     for name, reduction in reductions.items():
@@ -90,11 +96,15 @@ def simulate(
     if layout.observed:
         cost.require_method(layout.observed, "a reduction of the cost")
         used.append(layout.observed)
-    require_fit(cost, "x0", starts[0], used, (first_step, last_step - 1) if steps else ())
+    ends = (first_step, last_step - 1) if steps else ()
+    require_fit(cost, "x0", starts[0], used, ends)
+    rehearse_update(optimizer, states_io[0, :, 0], ends)
+    for reduction in reductions.values():
+        seen = states_io[0, optimizer.state.index(reduction.of)] if reduction.of else starts[0]
+        rehearse_reduction(reduction, seen, [max(t, int(reduction.start)) for t in ends])
 
     blueprints = [rule.blueprint() for rule in rules]
     loop = kernel(build_loop, layout, blueprints[0], blueprints[1], tuple(blueprints[2:]))
-    draws = cost.normals(dim), cost.uniforms(dim)
     chunk = layout.chunk(max(draws), steps)
     plan = first_step, last_step, every, first_run, chunk
     packed, arrays = table.pack(parameters, first_step, last_step), table.arrays_of(rules)
