@@ -47,6 +47,8 @@ SAME = {
     "old mac": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("-1.5\n", "-1.5\r"),
     "title": "Weather, by day, in short, 2024\n\n" + CLEAN,
+    "the target as the title": "Temp\n\n" + CLEAN,
+    "the target as a padded title": "Temp;;\n" + SEMICOLONS,
     "padded title": "Weather;;\r\n;;\r\n" + SEMICOLONS,
     "separator line": "\ufeffsep=;\n" + SEMICOLONS,
     "blank rows": CLEAN.replace("tue", "\n  \n,,\ntue") + "\n,,\n",
@@ -124,6 +126,13 @@ def test_the_decimal_option_settles_a_doubtful_number(read, cell, decimal, value
 def test_a_number_that_contradicts_the_decimal_option_is_refused(read):
     with pytest.raises(ValueError, match=r"'1\.5' is not a number with the decimal mark ','"):
         read("a;temp\n1.5;2\n", decimal=",")
+
+
+def test_one_column_with_decimal_commas_is_refused_with_the_option_that_reads_it(read):
+    content = "temp\n1,5\n2,25\n3\n"
+    with pytest.raises(ValueError, match="decimal commas, give --delimiter ';'"):
+        read(content, lags=1)
+    assert read(content, lags=1, text={"delimiter": ";"}) == [[1, 1.5, 2.25], [2, 2.25, 3]]
 
 
 def test_text_options(read):

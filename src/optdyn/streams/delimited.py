@@ -66,11 +66,16 @@ def _header_line(lines: list[str], target: str) -> int:
     rows = [
         [cell.strip('" \n') for cell in re.split(r"[,;\t|]", line)] for line in lines[:_TITLE_LINES]
     ]
-    for number, cells in enumerate(rows):
+    naming = [
+        number
+        for number, cells in enumerate(rows)
+        if plain(target) in map(plain, cells)
         # Below the first line, one that holds numbers is data that happens to mention the name.
-        is_data = number > 0 and any(re.fullmatch(r"-?[\d.]+", cell) for cell in cells)
-        if plain(target) in map(plain, cells) and not is_data:
-            return number
+        and not (number > 0 and any(re.fullmatch(r"-?[\d.]+", cell) for cell in cells))
+    ]
+    if naming:
+        # The name alone on a line is a title, if it comes again among other names.
+        return next((number for number in naming if sum(map(bool, rows[number])) > 1), naming[0])
     filled = [sum(bool(re.search(r"[^\d\s.+-]", cell)) for cell in cells) for cells in rows]
     return next((number for number, count in enumerate(filled) if 2 * count > max(filled)), 0)
 

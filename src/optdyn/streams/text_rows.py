@@ -95,10 +95,12 @@ def _find_ragged_row(text: str, delimiter: str, width: int, lines_above: int) ->
             if record and len(record) != width:
                 break
             start = records.line_num
+    one_column = width == 1 and delimiter == ","
+    advice = "; for one column with decimal commas, give --delimiter ';'" if one_column else ""
     return (
         f"line {lines_above + start + 1:,}: '{shown(''.join(lines[start : start + 1]))}' does not"
         f" split into the header's {width} fields. Mend or remove that row, or say where the table"
-        " starts with --skip-rows"
+        f" starts with --skip-rows{advice}"
     )
 
 
