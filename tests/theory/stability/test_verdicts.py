@@ -226,6 +226,12 @@ def test_a_constant_normalizer_says_what_it_assumed():
     assert (roomy.verdict, roomy.gains) == ("stable", (Fraction(4, 5), 0.5, 0.625))
 
 
+def test_a_smoothness_without_a_normalizer_is_said_to_change_nothing():
+    optimizer, caution = od.GradientDescent(0.1), "for an absolute step, give a normalizer of 1"
+    assert caution in str(od.certify(optimizer, smoothness=100))
+    assert caution not in str(od.certify(optimizer))
+
+
 def test_other_updates_are_unknown_with_the_reason():
     class Doubled(od.HighOrderTuner):
         def update(self, state, g, now):

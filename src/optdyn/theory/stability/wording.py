@@ -47,6 +47,11 @@ def assumptions(tuning: Tuning, least: Fraction) -> str:
     normalizer, smoothness = tuning.arguments["normalizer"], tuning.arguments["smoothness"]
     if normalizer is None:
         units = "The normaliser N_t is L_t, which must be bounded."
+        if smoothness is not None:
+            units += (
+                " So the step is relative, and the smoothness given does not change the verdict;"
+                " for an absolute step, give a normalizer of 1 too."
+            )
     elif smoothness is None:
         units = (
             f"Assumed: L_t can reach the normaliser, {_value(normalizer)}, and never exceeds it; "
