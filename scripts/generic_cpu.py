@@ -14,7 +14,8 @@ GENERIC_CPU = {
     "NUMBA_CPU_NAME": "generic",
     "NPY_DISABLE_CPU_FEATURES": " ".join(f for f in __cpu_dispatch__ if __cpu_features__[f]),
     "OPENBLAS_CORETYPE": "Nehalem",
-    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F",
+    # Selects libm's older exp, log and sin. FMA stays: emulating it is as exact, and far slower.
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-AVX512F",
 }
 
 

@@ -2,11 +2,13 @@
 
 import math
 import sys
+from random import gauss
 from types import ModuleType
 
 import numba
 import numpy as np
 import pytest
+from numpy.random import standard_normal
 from numpy.testing import assert_allclose
 
 import optdyn as od
@@ -258,3 +260,21 @@ def test_the_number_of_draws_must_be_one_int(batch):
 
     with pytest.raises(ValueError, match=r"Batched.uniforms must return one int"):
         after_one_step(od.Adam(), Batched(batch))
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [lambda: np.random.normal(), lambda: gauss(0, 1), lambda: standard_normal()],  # noqa: NPY002
+)
+def test_noise_that_would_ignore_the_seed_is_refused(draw):
+    class Jittery(od.Cost):
+        def gradient(self, x, now, out):
+            out[0] = x[0] + draw()
+
+    with pytest.raises(od.CompileError, match="would ignore `seed`"):
+        after_one_step(od.Adam(), Jittery())
+
+
+def test_the_frame_has_the_swept_fields_and_not_what_is_derived_from_them():
+    frame = od.simulate(od.HighOrderTuner(od.sweep([1, 1.5])), od.LogCosh(), 1, 2).to_frame()
+    assert list(frame) == ["run", "step", "coordinate", "x", "cost", "diverged", "gamma"]

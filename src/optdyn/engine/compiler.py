@@ -27,6 +27,11 @@ def kernel(factory: Callable[..., Any], *spec: Any) -> Callable[..., Any]:
     """
     function = factory(*spec)
     fingerprint = references.Fingerprint(function, _RECIPE)
+    for own in filter(references.draws_at_random, fingerprint.foreign):
+        raise CompileError(
+            f"{own.__qualname__} draws from a global generator, which would ignore `seed`: make "
+            "the cost a StochasticCost, and read its draws from `now.normal` and `now.uniform`"
+        )
     digest = hashlib.sha256(repr(fingerprint.summary).encode()).hexdigest()
     entry = _with_compiled_helpers(function)
     # Kernels loaded from different processes must not share a symbol name.

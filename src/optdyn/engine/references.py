@@ -1,5 +1,6 @@
 """What a Python function refers to: needed to compile its helpers, and to notice any edit."""
 
+import random
 import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -39,6 +40,19 @@ def names_in(code: CodeType) -> tuple[str, ...]:
 def globals_of(function: FunctionType) -> dict[str, Any]:
     scope = function.__globals__
     return {name: scope[name] for name in names_in(function.__code__) if name in scope}
+
+
+def draws_at_random(function: FunctionType) -> bool:
+    """Whether it uses the global generator of NumPy or of Python."""
+    named = list(globals_of(function).values())
+    if "random" in names_in(function.__code__) and any(value is np for value in named):
+        return True
+    return any(
+        getattr(value, "__name__", "") in ("random", "numpy.random")
+        if isinstance(value, ModuleType)
+        else isinstance(getattr(value, "__self__", None), np.random.RandomState | random.Random)
+        for value in named
+    )
 
 
 def attributes_of(module: ModuleType, names: tuple[str, ...]) -> Iterator[tuple[str, Any]]:

@@ -129,6 +129,14 @@ class Rule:
         user_code = references.Fingerprint(*foreign).summary if foreign else None
         return Blueprint(tuple(self.scalars), tuple(self.arrays), methods, user_code)
 
+    def sweeps(self) -> dict[str, Varying]:
+        """The fields that differ between runs, without what is derived from them."""
+        return {
+            name: value
+            for name, value in self.scalars.items()
+            if isinstance(value, Varying) and value.runs and name in self._field_kinds()
+        }
+
     def per_step_arrays(self) -> dict[str, Floats]:
         kinds = self._field_kinds()
         names = [name for name, (kind, _) in kinds.items() if getattr(kind, "per_step", False)]

@@ -10,7 +10,7 @@ from optdyn.engine.checks import Floats, Integers
 from optdyn.engine.cost import Cost
 from optdyn.engine.evaluate import evaluate
 from optdyn.engine.optimizer import Optimizer
-from optdyn.engine.parameters import Varying, values_at
+from optdyn.engine.parameters import values_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,9 +64,8 @@ class Run:
             columns["cost"] = self.cost[..., None]
         columns["diverged"] = diverged[..., None]
         for owner, rule in (("optimizer", self.optimizer), ("cost", self.problem)):
-            for name, value in rule.scalars.items():
-                if isinstance(value, Varying) and value.runs:
-                    label = f"{owner}_{name}" if name in columns else name
-                    columns[label] = values_at(value, self.steps).T[..., None]
+            for name, value in rule.sweeps().items():
+                label = f"{owner}_{name}" if name in columns else name
+                columns[label] = values_at(value, self.steps).T[..., None]
         flat = {name: np.broadcast_to(v, self.x.shape).flatten() for name, v in columns.items()}
         return pd.DataFrame(flat, copy=False)

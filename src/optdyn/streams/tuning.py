@@ -10,7 +10,7 @@ from optdyn.engine.checks import Floats
 from optdyn.engine.compiler import kernel
 from optdyn.engine.maths import dot, exp
 from optdyn.engine.optimizer import Optimizer
-from optdyn.engine.parameters import Varying, sweep, values_at
+from optdyn.engine.parameters import sweep, values_at
 from optdyn.engine.reduction import Observation, Reduction
 from optdyn.engine.rule import Rows, common_runs
 from optdyn.engine.simulate import simulate
@@ -94,8 +94,8 @@ class Tuned:
         leader = self._losses.argmin()
         return ", ".join(
             f"{name}={values_at(value, self._step)[0, leader]:.2g}"
-            for name, value in self.optimizer.scalars.items()
-            if isinstance(value, Varying) and value.runs and np.isfinite(self._losses[leader])
+            for name, value in self.optimizer.sweeps().items()
+            if np.isfinite(self._losses[leader])
         )
 
 
