@@ -63,6 +63,8 @@ def _put_back(
     values = unvaried | setting["varied"]
     yield SEED, _findings(experiment, values, seed)
     for name in setting["varied"]:
+        if values[name] == unvaried[name]:
+            continue
         mixed = values | {name: unvaried[name]}
         with suppress(ValidationError):  # Some parameters are valid only together.
             yield name, _findings(experiment, mixed, setting["seed"])

@@ -47,7 +47,7 @@ class Setup:
         if not self.robustness:
             return []
         name, model = self.experiment.name, self.experiment.params_model
-        self.rerun_params({})
+        self.rerun_params({})  # The job runs these too, so they must be valid.
         settings = []
         for index, varied in enumerate(self.robustness.draw(model, derive_seed(self.seed, name))):
             checked = self.rerun_params(varied).model_dump(mode="json", include=set(varied))
